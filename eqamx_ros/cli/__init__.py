@@ -1,0 +1,1 @@
+"""The eqamx command: one module for each subcommand."""

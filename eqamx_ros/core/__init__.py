@@ -1,0 +1,1 @@
+"""Types and geometry that every layer shares. No torch, no ROS."""

@@ -1,0 +1,55 @@
+"""The closed sets of words that the whole package agrees on."""
+
+from enum import Enum
+
+VIEWS = ("ego", "exo", "top")
+COLORS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
+
+
+class Term(str, Enum):
+    """An enumeration whose members compare, print and serialize as plain strings."""
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Task(Term):
+    """The eight EQA-MX tasks."""
+
+    EP = "EP"  # existence prediction
+    OG = "OG"  # object grounding
+    POG = "POG"  # object grounding with a stated perspective
+    OC = "OC"  # object counting
+    OAQ = "OAQ"  # object attribute query
+    OAC = "OAC"  # object attribute comparison
+    PG = "PG"  # perspective grounding
+    RG = "RG"  # relation grounding
+
+
+class Status(Term):
+    """How a question fared. Only the node uses the last three."""
+
+    ANSWERED = "answered"
+    AMBIGUOUS = "ambiguous"
+    NOT_FOUND = "not_found"
+    UNSUPPORTED = "unsupported"
+    NO_IMAGES = "no_images"
+    REJECTED = "rejected"
+    ERROR = "error"
+
+
+class Perspective(Term):
+    """Whose left, right, front and back the words use."""
+
+    SPEAKER = "speaker"
+    OBSERVER = "observer"
+    NEUTRAL = "neutral"
+
+
+class Role(Term):
+    """The part that an object plays in an answer."""
+
+    REFERENT = "referent"
+    ANCHOR = "anchor"
+    CANDIDATE = "candidate"
+    COUNTED = "counted"
