@@ -1,0 +1,26 @@
+"""Find the folders that ship beside the code, however the package was installed."""
+
+from pathlib import Path
+
+from eqamx_ros.core.errors import SetupError
+
+_PACKAGE = "eqamx_ros"
+_NAMES = ("models", "config", "launch", "demo")
+
+
+def resource(name: str) -> Path:
+    """The shipped folder `name`: "models", "config", "launch" or "demo"."""
+    if name not in _NAMES:
+        raise ValueError(f"no resource is called {name!r}; choose from {', '.join(_NAMES)}")
+    return _root(Path(__file__).resolve().parents[1]) / name
+
+
+def _root(package: Path) -> Path:
+    # A checkout, an editable install, or the target of colcon's symbolic links.
+    if (package.parent / "package.xml").is_file():
+        return package.parent
+    # pip and colcon both install to <prefix>/share, and put the code somewhere below <prefix>.
+    for prefix in package.parents:
+        if (prefix / "share" / _PACKAGE / "config").is_dir():
+            return prefix / "share" / _PACKAGE
+    raise SetupError(f"no share/{_PACKAGE} folder lies above {package}; install {_PACKAGE} again")
