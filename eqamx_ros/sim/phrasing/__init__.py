@@ -1,0 +1,25 @@
+"""Put a `Query` into words."""
+
+import numpy as np
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.query import Query
+from eqamx_ros.sim.phrasing.sentence import Sentence, unmark
+from eqamx_ros.sim.phrasing.templates import template
+
+__all__ = ["STYLES", "Sentence", "phrase", "phrase_with_spans"]
+
+_GRAMMARS = {"template": template}
+STYLES = tuple(_GRAMMARS)
+
+
+def phrase(query: Query, rng: np.random.Generator, style: str = "template") -> str:
+    """One wording of `query`, in one of `STYLES`."""
+    return phrase_with_spans(query, rng, style).text
+
+
+def phrase_with_spans(query: Query, rng: np.random.Generator, style: str = "template") -> Sentence:
+    """As `phrase`, with the places of the target's and the anchor's names."""
+    if style not in _GRAMMARS:
+        raise InputError(f"There is no phrasing style {style!r}; choose from {', '.join(STYLES)}.")
+    return unmark(_GRAMMARS[style](query, rng))
