@@ -11,7 +11,7 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.sim.vectors import FORWARD, RIGHT, UP, across, bend, cross, length, unit, vector
 
 # Adult proportions, as shares of standing height. PALM ends at the index finger's knuckle.
-UPPER_ARM, FOREARM, PALM, FINGER = 0.16, 0.148, 0.058, 0.053
+UPPER_ARM, FOREARM, PALM, FINGER = 0.157, 0.145, 0.062, 0.05
 REACH = UPPER_ARM + FOREARM + PALM + FINGER
 
 # How often each style is drawn for a target within a lean's reach, and for one beyond it.
@@ -96,7 +96,7 @@ def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
     if habit == "resting":
         wrist[2] = TABLE_TOP + 0.045 if trunk.sitting else wrist[2]
     if habit == "hanging":
-        wrist = shoulder + vector(side * rng.uniform(0.06, 0.11), rng.uniform(-0.02, 0.14), -0.305 * size)
+        wrist = shoulder + vector(side * rng.uniform(0.06, 0.11), rng.uniform(-0.02, 0.14), -0.297 * size)
     elbow, wrist = bend(shoulder, wrist, UPPER_ARM * size, FOREARM * size, pole)
     back = unit(along + _error(rng) * 2)
     knuckle = wrist + back * (PALM * size)

@@ -16,8 +16,8 @@ SEAT_HEIGHT = 0.45
 # Adult proportions, as shares of standing height. The trunk leans about the waist, the head about the neck.
 HIP_HEIGHT, HIPS_ABOVE_SEAT = 0.525, 0.05
 WAIST = vector(0.0, 0.0, 0.04)  # from the hips
-SHOULDER_HALF_WIDTH, SHOULDER_RISE = 0.103, 0.238  # from the waist
-NECK = vector(0.0, 0.005, 0.32)  # from the waist
+SHOULDER = vector(0.101, 0.012, 0.236)  # the right one, from the waist
+NECK = vector(0.0, 0.014, 0.32)  # from the waist
 EYE = vector(0.0, 0.058, 0.05)  # from the neck
 
 RIGHT_HANDED_BIAS = 0.08  # metres by which a target must lie to the left before the left hand is nearer
@@ -100,7 +100,7 @@ def _twist(rng: Random, target: Floats) -> float:
 
 
 def _style_and_lean(rng: Random, person: Person, target: Floats) -> tuple[str, float]:
-    back = SHOULDER_RISE * person.height
+    back = SHOULDER[2] * person.height
     shoulders = _hips(person) + WAIST * person.height + UP * back
     # The lean that brings a hovering fingertip to the target with the elbow still a little bent.
     needed = (length(target - shoulders) - 0.92 * arms.REACH * person.height - arms.HOVER[0]) / back
@@ -114,10 +114,7 @@ def _style_and_lean(rng: Random, person: Person, target: Floats) -> tuple[str, f
 def _trunk(rng: Random, person: Person, twist: float, lean: float) -> Trunk:
     size, hips = person.height, _hips(person)
     rotation = facing(twist, -lean, rng.gauss(0, 0.035))
-    shoulders = {
-        side: hips + (WAIST + rotation @ vector(side * SHOULDER_HALF_WIDTH, 0.0, SHOULDER_RISE)) * size
-        for side in (-1, 1)
-    }
+    shoulders = {side: hips + (WAIST + rotation @ (SHOULDER * (side, 1, 1))) * size for side in (-1, 1)}
     return Trunk(size, person.sitting, hips, rotation, shoulders)
 
 
