@@ -1,1 +1,10 @@
-"""Image decoding, synchronization and frame history. No rclpy, so bag replay shares them."""
+"""From camera messages and speech to answers, without rclpy, so that the node and bag replay agree.
+
+Messages are duck-typed: rclpy's and rosbags' both work. Times are integer nanoseconds, and nothing here
+reads a clock.
+
+    history, answerer = History(), Answerer(engine)
+    history.add_image("exo", message, now)
+    question = Question("what is that", now)
+    reply = answerer.answer(question, history.moments(now, question.stamp))
+"""

@@ -1,0 +1,69 @@
+"""Match the frames of several cameras to one instant."""
+
+from collections.abc import Mapping, Sequence
+
+from eqamx_ros.streams.timing import SECOND, Timing
+from eqamx_ros.streams.track import Frame
+
+Tracks = Mapping[str, Sequence[Frame]]  # each view's frames in order of arrival, the leading view first
+
+_WAIT_FOR_LATE_CAMERA = SECOND // 4  # how much freshness a set with matching stamps is worth
+_LOOK_AHEAD = SECOND // 2  # a frame taken later than this after an instant no longer shows it
+
+
+def partner(lead: Frame, frames: Sequence[Frame], timing: Timing, within: float) -> Frame | None:
+    """The frame that goes with `lead`, among those that arrived `within` seconds of it.
+
+    It is the nearest in stamp if that is inside the slop. Otherwise the stamps are absent or from another
+    clock, and it is the nearest in arrival.
+    """
+    near = [frame for frame in reversed(frames) if abs(frame.arrival - lead.arrival) <= within * SECOND]
+    matching = [frame for frame in near if _stamps_match(lead, frame, timing)]
+    if matching:
+        return min(
+            matching, key=lambda frame: (abs(frame.stamp - lead.stamp), abs(frame.arrival - lead.arrival))
+        )
+    return min(near, key=lambda frame: abs(frame.arrival - lead.arrival), default=None)
+
+
+def synchronize(view: str, lead: Frame, tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+    """`lead`, and its partner from each other view that has one."""
+    found = {
+        other: lead if other == view else partner(lead, frames, timing, timing.max_age)
+        for other, frames in tracks.items()
+    }
+    return {other: frame for other, frame in found.items() if frame is not None}
+
+
+def newest(tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+    """The latest set whose stamps all match, or the latest frames when there is no recent such set."""
+    view, frames = next(iter(tracks.items()))
+    for lead in reversed(frames):
+        if frames[-1].arrival - lead.arrival > _WAIT_FOR_LATE_CAMERA:
+            break
+        together = synchronize(view, lead, tracks, timing)
+        if len(together) == len(tracks) and all(_stamps_match(lead, f, timing) for f in together.values()):
+            return together
+    return {other: others[-1] for other, others in tracks.items()}
+
+
+def at_stamp(stamp: int, tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+    """The frames that show the instant `stamp`. Empty when no camera has one."""
+    # The asker's clock is either the cameras' or the receiver's.
+    for clock in dict.fromkeys((timing.sync_by, "arrival")):
+        offsets = [
+            (getattr(frame, clock) - stamp, view, frame)
+            for view, frames in tracks.items()
+            for frame in reversed(frames)
+            if getattr(frame, clock)
+        ]
+        showing = [entry for entry in offsets if -timing.max_age * SECOND <= entry[0] <= _LOOK_AHEAD]
+        if showing:
+            _, view, lead = min(showing, key=lambda entry: abs(entry[0]))
+            return synchronize(view, lead, tracks, timing)
+    return {}
+
+
+def _stamps_match(first: Frame, second: Frame, timing: Timing) -> bool:
+    stamped = timing.sync_by == "stamp" and first.stamp != 0 and second.stamp != 0
+    return stamped and abs(first.stamp - second.stamp) <= timing.slop * SECOND
