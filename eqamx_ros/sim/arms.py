@@ -59,20 +59,22 @@ def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
     wrist = _place_wrist(rng, trunk, side, style, eye, target)
     if length(target - wrist) < (PALM + FINGER) * size + HOVER[0] or _overshoots(shoulder, wrist, target):
         style, wrist = "hover", _place_wrist(rng, trunk, side, "hover", eye, target)
-    if TABLE_HEIGHTS[0] < target[2] < TABLE_HEIGHTS[1]:
-        wrist[2] = max(wrist[2], target[2] + 0.05)
+    lowest = target[2] + 0.01 if TABLE_HEIGHTS[0] < target[2] < TABLE_HEIGHTS[1] else 0.0
+    wrist[2] = max(wrist[2], lowest + 0.04)
     if style in ("forearm", "wrist"):
-        pole = across(unit(wrist - shoulder), wrist - target) * 3 + pole
+        pole = across(unit(wrist - shoulder), wrist - target) * 10 + pole
+    elif style == "hover":  # the elbow lifts outwards, so that the wrist need not droop as far
+        pole = vector(side, -0.3, rng.uniform(-0.9, 0.1))
     elbow, wrist = bend(shoulder, wrist, UPPER_ARM * size, FOREARM * size, pole)
 
     aim, forearm = unit(target - wrist), unit(wrist - elbow)
     # The back of the hand stays between the forearm and the aim; the finger makes up the rest.
-    back = unit(aim + forearm * rng.uniform(0.0, 0.6) + UP * rng.uniform(0.0, 0.2))
-    knuckle = wrist + back * (PALM * size)
+    back = unit(aim + forearm * rng.uniform(0.1, 0.8) + UP * rng.uniform(0.0, 0.15))
+    knuckle = _step_above(wrist, back, PALM * size, lowest)
     finger = unit(target - knuckle)
     if style == "sightline":
         # The tip covers the target, so the finger itself need not be aimed.
-        finger = unit(finger + forearm * rng.uniform(0.0, 0.5))
+        finger = unit(finger + forearm * rng.uniform(0.0, 0.4))
     else:
         finger = unit(finger + _error(rng))
     inward, roll = unit(cross(UP, back + FORWARD * 0.05)) * side, rng.uniform(-0.1, 1.4)
@@ -80,7 +82,8 @@ def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
     if grip == "open" and style != "hover":
         roll = rng.uniform(0.0, 2.5)  # as far as palm up
     thumbward = inward * math.cos(roll) + cross(back, inward) * (side * math.sin(roll))
-    return Arm(side, shoulder, elbow, wrist, knuckle, knuckle + finger * (FINGER * size), thumbward, grip)
+    fingertip = _step_above(knuckle, finger, FINGER * size, lowest)
+    return Arm(side, shoulder, elbow, wrist, knuckle, fingertip, thumbward, grip)
 
 
 def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
@@ -94,7 +97,8 @@ def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
         wrist = trunk.hips + offset * size + vector(rng.gauss(0, 0.04), rng.gauss(0, 0.03), 0.0)
         along[0] += rng.gauss(0, 0.3)
     if habit == "resting":
-        wrist[2] = TABLE_TOP + 0.045 if trunk.sitting else wrist[2]
+        wrist[2] = TABLE_TOP + 0.045
+        wrist[1] *= 1.0 if trunk.sitting else 0.8
     if habit == "hanging":
         wrist = shoulder + vector(side * rng.uniform(0.06, 0.11), rng.uniform(-0.02, 0.14), -0.297 * size)
     elbow, wrist = bend(shoulder, wrist, UPPER_ARM * size, FOREARM * size, pole)
@@ -123,15 +127,15 @@ def _place_wrist(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
     size, shoulder = trunk.height, trunk.shoulders[side]
     hand, aim = (PALM + FINGER) * size, unit(target - shoulder)
     if style == "straight":
-        return shoulder + unit(aim + _error(rng)) * ((UPPER_ARM + FOREARM) * size * rng.uniform(0.93, 1.03))
+        return shoulder + unit(aim + _error(rng)) * ((UPPER_ARM + FOREARM) * size * rng.uniform(0.96, 1.04))
     if style == "sightline":
         sight, offset = unit(unit(target - eye) + _error(rng)), shoulder - eye
-        along, span = sight.dot(offset), REACH * size * rng.uniform(0.8, 0.97)
+        along, span = sight.dot(offset), REACH * size * rng.uniform(0.93, 1.02)
         tip = eye + sight * (along + math.sqrt(max(span**2 - offset.dot(offset) + along**2, 0.0)))
         return tip - unit(unit(target - tip) + unit(tip - shoulder) * 0.5 + UP * 0.1) * hand
     level = unit(vector(aim[0], aim[1], 0.0))
     if style == "hover":
-        slope = rng.uniform(0.3, 1.1) if target[2] < shoulder[2] - 0.1 else rng.uniform(-0.1, 0.4)
+        slope = rng.triangular(0.25, 1.1, 0.45) if target[2] < shoulder[2] - 0.1 else rng.uniform(-0.1, 0.4)
         return target + (UP * math.sin(slope) - level * math.cos(slope)) * (hand + rng.uniform(*HOVER))
     swing = rng.uniform(0.5, 1.5) if trunk.sitting else rng.uniform(0.0, 1.0)
     elbow = shoulder + unit(level * swing + RIGHT * (side * rng.uniform(0.15, 0.45)) - UP) * (
@@ -141,6 +145,13 @@ def _place_wrist(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
     if style == "wrist":
         forearm += vector(-side * rng.uniform(-0.15, 0.45), 0.0, rng.uniform(0.0, 0.6))
     return elbow + unit(forearm) * (FOREARM * size)
+
+
+def _step_above(start: Floats, direction: Floats, distance: float, lowest: float) -> Floats:
+    """A step along the unit `direction`, tilted up as far as it takes to end no lower than `lowest`."""
+    x, y, z = direction.tolist()
+    rise = max(z, min((lowest - start[2]) / distance, 0.0))
+    return start + (unit(vector(x, y, 0.0)) * math.sqrt(max(1 - rise**2, 0.0)) + UP * rise) * distance
 
 
 def _overshoots(shoulder: Floats, wrist: Floats, target: Floats) -> bool:

@@ -17,6 +17,7 @@ from eqamx_ros.sim.surfaces import blob, moved, normalized, patch, vertex_normal
 
 PALM_COLOR = np.array((0.87, 0.66, 0.56))  # palms are light on skin of any colour
 WATCH_SHARE = 0.15
+NAPE_HEIGHT, HIGH_COLLAR_SHARE = 0.855, 0.25
 _ARM_BONES = [name.startswith(("upperarm", "lowerarm", "wrist", "finger")) for name in BONES]
 
 
@@ -32,9 +33,8 @@ class _AlongArm:
 def dress(rng: np.random.Generator, body: Mannequin, bones: Transforms, skin: Floats) -> list[Part]:
     """Everything below the neck, posed."""
     cuff = rng.choice([rng.uniform(0.45, 0.75), rng.uniform(1.15, 1.6), 2.0], p=(0.33, 0.12, 0.55))
-    bagginess = rng.random() ** 1.3
     hem = rng.uniform(0.49, 0.56)
-    parts = [_top(rng, body, bones, cuff, bagginess, hem), _trousers(rng, body, bones, hem)]
+    parts = [_top(rng, body, bones, cuff, hem, skin), _trousers(rng, body, bones, hem)]
     shoe_color = cloth.cloth_color(rng)
     for suffix in SUFFIX.values():
         parts.append(_bare_arm(rng, body, bones, suffix, cuff, skin))
@@ -45,16 +45,17 @@ def dress(rng: np.random.Generator, body: Mannequin, bones: Transforms, skin: Fl
 
 
 def _top(
-    rng: np.random.Generator, body: Mannequin, bones: Transforms, cuff: float, bagginess: float, hem: float
+    rng: np.random.Generator, body: Mannequin, bones: Transforms, cuff: float, hem: float, skin: Floats
 ) -> Part:
-    suit = body.pieces["suit"]
+    suit, bagginess = body.pieces["suit"], rng.random() ** 1.3
     arm, sleeve = _along_arm(body, suit.vertices), suit.weights[:, _ARM_BONES].sum(axis=1)
     normals, radius = vertex_normals(suit.vertices, suit.faces), np.linalg.norm(arm.radial, axis=1)
     collar = ((0.85 - suit.vertices[:, 2]) / 0.04).clip(0.3, 1)
     folds = rng.normal(0, 0.0004 + 0.0009 * bagginess, len(radius))
-    vertices = suit.vertices + normals * ((0.004 + 0.007 * bagginess + folds) * collar)[:, None]
+    ease = (0.004 + 0.007 * bagginess + folds) * collar * np.interp(arm.place * sleeve, (0, 2), (1, 0.5))
+    vertices = suit.vertices + normals * ease[:, None]
     # A loose sleeve is a tube that ignores the arm's taper, and a long one slides over the wrist.
-    width = np.interp(arm.place, (1.0, 1.8, 2.0), (0.031, 0.027, rng.uniform(0.017, 0.027)))
+    width = np.interp(arm.place, (1.0, 1.8, 2.0), (0.031, 0.025, rng.uniform(0.015, 0.025)))
     vertices += normalized(arm.radial) * ((width - radius).clip(0) * bagginess * sleeve)[:, None]
     if cuff < 2:
         slide = (cuff - arm.place).clip(max=0)
@@ -66,13 +67,27 @@ def _top(
     covered = (suit.vertices[:, 2] > hem) & ((arm.place < cuff) | (sleeve < 0.5))
     faces = suit.faces[covered[suit.faces].any(axis=1)]
     round_arm = np.arccos(normalized(arm.radial)[:, 2].clip(-1, 1))
-    sleeve_uv = np.c_[0.3 + 0.06 * round_arm, 0.85 - 0.33 * arm.place]
+    sleeve_uv = np.c_[0.3 + 0.06 * round_arm, 0.76 - 0.33 * arm.place]
     uv = np.where((sleeve > 0.5)[:, None], sleeve_uv, np.c_[_round_trunk(vertices), 2.2 * vertices[:, 2] - 1])
-    part = patch(deform(vertices, suit.weights, bones), faces, uv.clip(0, 1), cloth.top_fabric(rng))
+    part = patch(
+        deform(vertices, suit.weights, bones),
+        faces,
+        uv.clip(0, 1),
+        _with_neckline(rng, cloth.top_fabric(rng), skin),
+    )
     # Renderers skip back faces, which would make the inside of a cuff transparent.
     at_cuff = ((arm.place > cuff - 0.2) & (sleeve > 0.5))[faces].any(axis=1)
     part.faces = np.concatenate([part.faces, part.faces[at_cuff, ::-1]])
     return part
+
+
+def _with_neckline(rng: np.random.Generator, fabric: np.ndarray, skin: Floats) -> np.ndarray:
+    """Painting the throat on the cloth leaves a smoother edge than cutting so coarse a mesh."""
+    if rng.random() > HIGH_COLLAR_SHARE:
+        angle, height = np.linspace(0, 5, cloth.SIZE), np.linspace(2, 1, cloth.SIZE)[:, None] / 2.2
+        dip = rng.uniform(0.025, 0.06) * (1 - (angle / 1.4).clip(0, 1) ** rng.uniform(1, 2.5))
+        fabric[height > NAPE_HEIGHT - dip] = cloth.as_texture(skin)
+    return fabric
 
 
 def _trousers(rng: np.random.Generator, body: Mannequin, bones: Transforms, hem: float) -> Part:

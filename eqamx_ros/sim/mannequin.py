@@ -23,9 +23,8 @@ SUFFIX = {1: ".R", -1: ".L"}
 _PHALANGES = [f"finger{finger}-{joint}" for finger in range(1, 6) for joint in (1, 2, 3)]
 _LIMBS = ["clavicle", "upperarm01", "lowerarm01", "lowerarm02", "wrist", "upperleg01", "lowerleg01", "foot"]
 # The bones that we pose. Each of anny's others moves with its nearest ancestor among these.
-BONES = ("root", "spine04", "spine02", "neck01", "head") + tuple(
-    name + suffix for suffix in SUFFIX.values() for name in _LIMBS + _PHALANGES
-)
+_SIDED = [name + suffix for suffix in SUFFIX.values() for name in _LIMBS + _PHALANGES]
+BONES = ("root", "spine04", "spine02", "neck01", "head", *_SIDED)
 _TIPS = {f"finger{n}-4{suffix}": f"finger{n}-3{suffix}" for suffix in SUFFIX.values() for n in range(1, 6)}
 JOINTS = (*BONES, "eye.R", "eye.L", *_TIPS)
 

@@ -119,7 +119,7 @@ def _fingers(rng: np.random.Generator, rest: Joints, hand: Floats, arm: Arm) -> 
     posed[1] = _thumb(rng, carried[1], arm.grip, posed[3][2] + thumbward * 0.02, ahead)
 
     girth, rest_thumbward = length(hand[:, :3] @ UP), np.linalg.solve(hand[:, :3], thumbward)
-    sideways = {n: (rest_thumbward, thumbward) for n in chains}
+    sideways = dict.fromkeys(chains, (rest_thumbward, thumbward))
     sideways[1] = (np.linalg.solve(hand[:, :3], palm), palm)
     return {
         f"finger{n}-{j + 1}": _segment(

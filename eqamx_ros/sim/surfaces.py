@@ -21,7 +21,7 @@ def vertex_normals(vertices: Floats, faces: np.ndarray) -> Floats:
     a, b, c = vertices[faces.T]
     areas = np.cross(b - a, c - a).repeat(3, axis=0)
     sums = [np.bincount(faces.ravel(), areas[:, axis], len(vertices)) for axis in range(3)]
-    return normalized(np.stack(sums, axis=1) + (0, 0, 1e-12))
+    return normalized(np.stack(sums, axis=1) + 1e-12)
 
 
 def patch(vertices: Floats, faces: np.ndarray, uv: Floats, texture: np.ndarray) -> Part:
