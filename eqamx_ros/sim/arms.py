@@ -13,6 +13,7 @@ from eqamx_ros.sim.vectors import FORWARD, RIGHT, UP, across, bend, cross, lengt
 # Adult proportions, as shares of standing height. PALM ends at the index finger's knuckle.
 UPPER_ARM, FOREARM, PALM, FINGER = 0.157, 0.145, 0.062, 0.05
 REACH = UPPER_ARM + FOREARM + PALM + FINGER
+FOLDED = 0.12  # the nearest that a wrist comes to its shoulder in comfort
 
 # How often each style is drawn for a target within a lean's reach, and for one beyond it.
 STYLES = ("straight", "sightline", "forearm", "wrist", "hover")
@@ -61,6 +62,9 @@ def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
         style, wrist = "hover", _place_wrist(rng, trunk, side, "hover", eye, target)
     lowest = target[2] + 0.01 if TABLE_HEIGHTS[0] < target[2] < TABLE_HEIGHTS[1] else 0.0
     wrist[2] = max(wrist[2], lowest + 0.04)
+    x, y, z = (wrist - shoulder).tolist()
+    if math.hypot(x, y, z) < FOLDED * size:  # no room before the shoulder, so the hand comes from the side
+        wrist[0] = shoulder[0] + side * math.sqrt((FOLDED * size) ** 2 - y**2 - z**2)
     if style in ("forearm", "wrist"):
         pole = across(unit(wrist - shoulder), wrist - target) * 10 + pole
     elif style == "hover":  # the elbow lifts outwards, so that the wrist need not droop as far
@@ -92,7 +96,7 @@ def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
     offset, pole, along, thumbward = (vector(side * x, y, z) for x, y, z in _IDLE[habit])
     if habit == "crossed":
         offset += vector(0.0, 0.011 * side, 0.012 * side)  # one forearm lies over the other
-    wrist = trunk.hips + trunk.rotation @ offset * size
+    wrist: Floats = trunk.hips + trunk.rotation @ offset * size
     if habit in ("resting", "lap"):
         wrist = trunk.hips + offset * size + vector(rng.gauss(0, 0.04), rng.gauss(0, 0.03), 0.0)
         along[0] += rng.gauss(0, 0.3)

@@ -72,7 +72,7 @@ def _top(
     part = patch(
         deform(vertices, suit.weights, bones),
         faces,
-        uv.clip(0, 1),
+        np.clip(uv, 0, 1),
         _with_neckline(rng, cloth.top_fabric(rng), skin),
     )
     # Renderers skip back faces, which would make the inside of a cuff transparent.

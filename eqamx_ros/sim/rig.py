@@ -105,7 +105,9 @@ def _fingers(rng: np.random.Generator, rest: Joints, hand: Floats, arm: Arm) -> 
     palm, index = cross(thumbward, ahead) * arm.side, arm.fingertip - arm.knuckle
 
     bow = across(unit(index), -palm) * (0.012 if arm.grip == "loose" else rng.uniform(0.0, 0.005))
-    posed = {2: [arm.knuckle + index * t + bow * (0 < t < 1) for t in (0.0, 0.34, 0.66, 1.0)]}
+    posed: dict[int, list[Floats]] = {
+        2: [arm.knuckle + index * t + bow * (0 < t < 1) for t in (0.0, 0.34, 0.66, 1.0)]
+    }
     flex, tightness = math.atan2(index.dot(palm), index.dot(ahead)), rng.uniform(0.72, 1.05)
     for n in (3, 4, 5):
         angles = {
