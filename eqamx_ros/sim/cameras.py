@@ -7,10 +7,12 @@ import numpy as np
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.speaker import ELBOW, EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
 from eqamx_ros.sim.optics import PICTURE, axes, bearing, framing_position, make_camera
-from eqamx_ros.sim.space import free_floor, on_things, skeleton_of, unit
+from eqamx_ros.sim.space import free_floor, on_things, skeleton_of
+from eqamx_ros.sim.vectors import unit
 from eqamx_ros.sim.world import Camera, Person, Situation, World
 
 _GAZE_ERROR = 3.0  # degrees on each axis, so about 4 in all: a head turns only roughly to what it looks at
+_EGO_FOV = (60.0, 80.0)
 _HEAD_SHARE = 0.65  # of exo pictures that hold the speaker's head
 _HEAD = np.array([(0, 0, 0.15), (0, 0, -0.13), (0.11, 0, 0), (-0.11, 0, 0), (0, -0.17, 0.05)])  # from the eye
 _BODY_RADIUS = 0.42  # metres round the spine in which no camera stands
@@ -25,7 +27,8 @@ def ego_camera(world: World, rng: np.random.Generator) -> Camera:
         back = world.surface.depth / 2 + rng.uniform(0.4, 0.8) + 0.3 * (world.surface.kind != "table")
         eye = np.array([rng.uniform(-0.25, 0.25), -back, rng.uniform(1.2, 1.7)])
         heading, pitch = bearing(center - eye) + rng.normal(0, _GAZE_ERROR, 2)
-        return make_camera(eye, axes(heading, pitch, rng.normal(0, 2)), rng.uniform(60, 80), 0)
+        rotation = axes(heading, pitch, rng.normal(0, 2))
+        return make_camera(eye, rotation, _ego_fov(world, rng, eye, rotation), 0)
     skeleton = skeleton_of(world.speaker)
     eye = skeleton.keypoints[EYE]
     if world.target is not None and world.situation in (Situation.GAZE, Situation.BOTH):
@@ -36,7 +39,15 @@ def ego_camera(world: World, rng: np.random.Generator) -> Camera:
             forward += 0.5 * unit(skeleton.keypoints[KNUCKLE] - eye)
     heading, pitch = bearing(forward) + rng.normal(0, _GAZE_ERROR, 2)
     rotation = axes(heading, pitch, rng.normal(0, 2))
-    return make_camera(_before_face(world.speaker, rotation), rotation, rng.triangular(60, 80, 80), 0)
+    position = _before_face(world.speaker, rotation)
+    return make_camera(position, rotation, _ego_fov(world, rng, position, rotation), 0)
+
+
+def _ego_fov(world: World, rng: np.random.Generator, position: Floats, rotation: Floats) -> float:
+    """No wider than the things and the hand need, so that far things are not tiny."""
+    optical = (_subject(world, with_head=False) - position) @ rotation.T
+    slope = (np.abs(optical[:, :2]) * (PICTURE[1] / PICTURE[0], 1) / optical[:, 2:].clip(1e-3)).max()
+    return min(max(2 * math.degrees(math.atan(slope)), _EGO_FOV[0]) + rng.uniform(0, 6), _EGO_FOV[1])
 
 
 def _before_face(speaker: Person, rotation: Floats) -> Floats:

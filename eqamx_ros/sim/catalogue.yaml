@@ -15,13 +15,12 @@ sh3d_cocktailglass: {category: wine glass, size: [0.101, 0.101, 0.16], unseen: t
 sh3d_yogurtbottle: {category: bottle, size: [0.074, 0.074, 0.23], color: white, file: blendswap-cc-0/yogurtBottle/yogurtBottle.obj}
 sh3d_com_bath2_jabon_pijo: {category: bottle, size: [0.075, 0.075, 0.18], color: white, file: scopia/com_bath2_jabon_pijo/com_bath2_jabon_pijo.obj}
 sh3d_red_wine_bottle_01: {category: bottle, size: [0.085, 0.085, 0.3], color: green, paintable: false, file: katorlegaz/red-wine-bottle-01/red-wine-bottle-01.obj}
-sh3d_beer_bottle: {category: bottle, size: [0.061, 0.061, 0.24], paintable: false, file: blendswap-cc-by/beer_bottle/beer_bottle.obj}
-sh3d_wine_bottle: {category: bottle, size: [0.078, 0.078, 0.3], paintable: false, unseen: true, file: scopia/wine_bottle/wine_bottle.obj}
+sh3d_beer_bottle: {category: bottle, size: [0.061, 0.061, 0.24], color: brown, paintable: false, file: blendswap-cc-by/beer_bottle/beer_bottle.obj}
+sh3d_wine_bottle: {category: bottle, size: [0.078, 0.078, 0.3], color: black, paintable: false, unseen: true, file: scopia/wine_bottle/wine_bottle.obj}
 bottle: {category: bottle, size: [0.07, 0.07, 0.24]}
 sh3d_spray_bottle: {category: spray bottle, size: [0.086, 0.107, 0.27], color: green, file: katorlegaz/spray-bottle/spray-bottle.obj}
 sh3d_tetrapak: {category: milk carton, size: [0.086, 0.086, 0.24], color: white, paintable: false, file: blendswap-cc-0/tetrapak/tetrapak.obj}
 sh3d_old_jar: {category: pitcher, size: [0.213, 0.178, 0.22], file: scopia/old_jar/old_jar.obj}
-sh3d_creamer: {category: pitcher, size: [0.17, 0.117, 0.124], unseen: true, file: scopia/creamer/creamer.obj}
 teapot: {category: teapot, size: [0.24, 0.15, 0.14]}
 sh3d_jar: {category: vase, size: [0.159, 0.159, 0.26], color: blue, file: scopia/jar/jar.obj}
 sh3d_vase2: {category: vase, size: [0.181, 0.181, 0.2], file: scopia/vase2/vase2.obj}
@@ -46,14 +45,13 @@ sh3d_hamburger: {category: hamburger, size: [0.13, 0.13, 0.102], paintable: fals
 sh3d_hotdog: {category: hot dog, size: [0.19, 0.066, 0.059], paintable: false, file: blendswap-cc-0/hotDog/hotDog.obj}
 book: {category: book, size: [0.16, 0.22, 0.035]}
 notebook: {category: book, size: [0.15, 0.2, 0.018]}
-sh3d_book: {category: book, size: [0.28, 0.183, 0.024], color: white, paintable: false, unseen: true, file: blendswap-cc-by/book/book.obj}
-sh3d_iphone: {category: phone, size: [0.076, 0.15, 0.012], file: blendswap-cc-0/iphone/iphone.obj}
+sh3d_iphone: {category: phone, size: [0.076, 0.15, 0.012], color: black, paintable: false, file: blendswap-cc-0/iphone/iphone.obj}
 sh3d_mobile: {category: phone, size: [0.062, 0.14, 0.017], color: black, paintable: false, unseen: true, file: blendswap-cc-by/mobile/mobile.obj}
 sh3d_laptop: {category: laptop, size: [0.31, 0.231, 0.243], file: blendswap-cc-by/laptop/laptop.obj}
-sh3d_apple_ibook_2001: {category: laptop, size: [0.29, 0.277, 0.233], color: white, file: katorlegaz/apple-ibook-2001/apple-ibook-2001.obj}
+sh3d_apple_ibook_2001: {category: laptop, size: [0.29, 0.277, 0.233], file: katorlegaz/apple-ibook-2001/apple-ibook-2001.obj}
 sh3d_reflex_camera: {category: camera, size: [0.134, 0.16, 0.105], color: black, file: scopia/reflex_camera/reflex_camera.obj}
 sh3d_basic_camera: {category: camera, size: [0.13, 0.031, 0.08], color: black, unseen: true, file: scopia/basic_camera/basic_camera.obj}
-sh3d_tv_remote_control: {category: remote control, size: [0.05, 0.2, 0.019], color: black, file: scopia/tv-remote-control/tv-remote-control.obj}
+sh3d_tv_remote_control: {category: remote control, size: [0.05, 0.2, 0.019], color: black, paintable: false, file: scopia/tv-remote-control/tv-remote-control.obj}
 sh3d_ps4_joystick: {category: game controller, size: [0.17, 0.111, 0.065], color: black, file: scopia/ps4-joystick/ps4-joystick.obj}
 sh3d_headphones: {category: headphones, size: [0.189, 0.2, 0.082], color: black, file: blendswap-cc-0/headphones/headphones.obj}
 sh3d_radio: {category: radio, size: [0.26, 0.071, 0.223], file: blendswap-cc-by/radio/radio.obj}
@@ -73,7 +71,7 @@ sh3d_frame1: {category: picture frame, size: [0.148, 0.148, 0.2], paintable: fal
 sh3d_frame2: {category: picture frame, size: [0.146, 0.146, 0.2], paintable: false, file: scopia/frame2/frame2.obj}
 sh3d_cissors_swap: {category: scissors, size: [0.19, 0.096, 0.021], file: blendswap-cc-0/cissors_swap/cissors_swap.obj}
 sh3d_stapler: {category: stapler, size: [0.04, 0.16, 0.048], color: black, file: katorlegaz/stapler/stapler.obj}
-sh3d_textmarker: {category: marker, size: [0.042, 0.14, 0.023], file: blendswap-cc-0/textMarker/textMarker.obj}
+sh3d_textmarker: {category: marker, size: [0.042, 0.14, 0.023], color: green, paintable: false, file: blendswap-cc-0/textMarker/textMarker.obj}
 sh3d_comb: {category: comb, size: [0.18, 0.052, 0.006], file: blendswap-cc-0/comb/comb.obj}
 sh3d_marteau: {category: hammer, size: [0.29, 0.108, 0.028], file: scopia/marteau/marteau.obj}
 sh3d_tournevis: {category: screwdriver, size: [0.24, 0.04, 0.04], file: scopia/tournevis/tournevis.obj}
@@ -92,12 +90,12 @@ ball: {category: ball, size: [0.13, 0.13, 0.13]}
 sh3d_basketball: {category: ball, size: [0.19, 0.19, 0.19], color: orange, paintable: false, file: blendswap-cc-0/basketball/basketball.obj}
 sh3d_ballonfoot: {category: ball, size: [0.19, 0.19, 0.19], color: white, paintable: false, file: blendswap-cc-by/ballonFoot/ballonFoot.obj}
 sh3d_gift: {category: gift, size: [0.157, 0.123, 0.17], file: blendswap-cc-by/gift/gift.obj}
-sh3d_tablefan: {category: fan, size: [0.21, 0.169, 0.31], file: blendswap-cc-0/tableFan/tableFan.obj}
+sh3d_tablefan: {category: fan, size: [0.21, 0.169, 0.31], paintable: false, file: blendswap-cc-0/tableFan/tableFan.obj}
 sh3d_shopping_basket: {category: basket, size: [0.245, 0.205, 0.25], color: brown, file: scopia/shopping-basket/shopping-basket.obj}
 sh3d_rouleau_de_ruban_adhesif: {category: tape, size: [0.13, 0.029, 0.109], file: scopia/rouleau-de-ruban-adhesif/rouleau-de-ruban-adhesif.obj}
 box: {category: box, size: [0.19, 0.14, 0.1]}
 tall_box: {category: box, size: [0.17, 0.07, 0.25]}
-sh3d_cardboard_box: {category: box, size: [0.24, 0.153, 0.131], color: brown, file: scopia/cardboard-box/cardboard-box.obj}
+sh3d_cardboard_box: {category: box, size: [0.24, 0.153, 0.131], color: brown, unseen: true, file: scopia/cardboard-box/cardboard-box.obj}
 can: {category: can, size: [0.07, 0.07, 0.13]}
 tin: {category: can, size: [0.09, 0.09, 0.11]}
 cube: {category: block, size: [0.08, 0.08, 0.08]}

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.speaker import ELBOW
 from eqamx_ros.sim.cameras import ego_camera, exo_camera, roaming_camera, top_camera
 from eqamx_ros.sim.optics import axes
-from eqamx_ros.sim.space import as_vector
+from eqamx_ros.sim.space import as_vector, skeleton_of
 from eqamx_ros.sim.things import arrange, choose_things, footprint, scaled
 from eqamx_ros.sim.world import Person, Situation, Surface, Thing, Vector, World
 
@@ -22,6 +23,8 @@ _ROOM_SITUATION_SHARES = (0.62, 0.22, 0.08, 0.08, 0.0)
 _EXO_SIDE_SHARES = (0.10, 0.10, 0.70, 0.10)
 _SITTING_SHARE = 0.3
 _BYSTANDER_SHARE = 0.12
+_POSE_TRIES = 8
+_ARM_CLEARANCE = 0.03  # metres from the bone
 _LARGEST_TURN = math.radians(20)  # beyond it, the speaker's left is no longer plainly -x
 
 
@@ -120,8 +123,27 @@ def _with_people(rng: np.random.Generator, world: World, spot: tuple[float, floa
         points_at=referent if points else None,
         looks_at=referent if referent and looks else _elsewhere(rng, world.surface, exo_side),
     )
+    for _ in range(_POSE_TRIES):
+        if not points or _arm_is_clear(speaker, world):
+            break
+        speaker = replace(speaker, seed=_new_seed(rng, stream))
     bystander = _bystander(rng, spot, exo_side, stream) if rng.random() < _BYSTANDER_SHARE else None
     return replace(world, target=target, speaker=speaker, bystander=bystander)
+
+
+def _arm_is_clear(speaker: Person, world: World) -> bool:
+    """Whether the forearm and hand stay out of every thing and board. The pose knows nothing of them."""
+    joints = skeleton_of(speaker).keypoints[ELBOW:]
+    arm = np.vstack([joints, (joints[:-1] + joints[1:]) / 2])
+    offsets = arm[:, None] - np.array([thing.center for thing in world.things])
+    reach = np.array([(max(thing.size[:2]), thing.size[2]) for thing in world.things]) / 2 + _ARM_CLEARANCE
+    in_thing = (np.hypot(offsets[..., 0], offsets[..., 1]) < reach[:, 0]) & (
+        abs(offsets[..., 2]) < reach[:, 1]
+    )
+    surface = world.surface
+    over_board = (abs(arm[:, :2]) < (surface.width / 2, surface.depth / 2)).all(1)
+    in_board = abs(arm[over_board, 2:] - surface.levels) < _ARM_CLEARANCE
+    return not (in_thing.any() or in_board.any())
 
 
 def _elsewhere(rng: np.random.Generator, surface: Surface, exo_side: int) -> Vector:

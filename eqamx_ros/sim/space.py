@@ -25,11 +25,6 @@ def as_vector(values: Floats) -> Vector:
     return (x, y, z)
 
 
-def unit(vector: Floats) -> Floats:
-    """A direction of length one."""
-    return np.asarray(vector / np.sqrt(vector @ vector))
-
-
 def on_things(things: Sequence[Thing], points: Floats = _BOX) -> Floats:
     """Points (p, 3) of the centred unit cube, by default its corners, on each thing: (things, p, 3)."""
     local = points * np.array([thing.size for thing in things])[:, None]
