@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from eqamx_ros.cli import compare, evaluate, generate, import_caesar
 from eqamx_ros.core.errors import EqaError
 
 BAD_INPUT = 2
@@ -14,6 +15,14 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def eqamx() -> None:
     """Point at something, ask about it, and get an answer with the object that it means."""
+
+
+app.command("eval")(evaluate.evaluate)
+app.command()(compare.compare)
+
+
+app.command()(generate.generate)
+app.command()(import_caesar.import_caesar)
 
 
 def main() -> None:

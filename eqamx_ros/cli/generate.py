@@ -1,0 +1,39 @@
+"""`eqamx generate`: make a dataset with the simulator."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eqamx_ros.core.errors import InputError
+
+
+def generate(
+    scenes: Annotated[int, typer.Option(help="How many scenes the split should have in all.")],
+    out: Annotated[Path, typer.Option(help="The dataset's folder. Splits may share one.")],
+    seed: Annotated[int, typer.Option(help="Decides every scene and question.")] = 0,
+    split: Annotated[
+        str, typer.Option(help="train, valid, test, or unseen (meshes kept from training).")
+    ] = "train",
+    shard: Annotated[str, typer.Option(metavar="I/N", help="Render every Nth scene, from scene I.")] = "0/1",
+) -> None:
+    """Render scenes and write questions about them. Run it again to resume or extend a split."""
+    from eqamx_ros.sim.generate import generate_split
+
+    if not (parts := re.fullmatch(r"(\d+)/(\d+)", shard.strip())):
+        raise InputError(f'--shard is "{shard}"; give an index and a count, such as 0/4')
+    outcome = generate_split(out, split, scenes, seed, (int(parts[1]), int(parts[2])), _progress)
+    if outcome.missing:
+        print(f"Rendered {outcome.rendered} scenes. Other shards have {outcome.missing} to go.")
+    else:
+        print(
+            f"Rendered {outcome.rendered} scenes. {out / split}.jsonl has questions on {outcome.tabulated}."
+        )
+
+
+def _progress(indices: Sequence[int], description: str) -> Iterable[int]:
+    from tqdm import tqdm  # unlike Rich's bar, it also shows in a cluster job's log
+
+    return tqdm(indices, description, unit="scene", mininterval=1)

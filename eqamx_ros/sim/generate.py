@@ -1,0 +1,75 @@
+"""Render the scenes that a split lacks, and write its tables once it has them all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.images import write_image
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.data.records import RECORD, SceneRecord, claim_split, scene_folder
+from eqamx_ros.sim.layout import SPLITS, make_world
+from eqamx_ros.sim.tables import write_tables
+from eqamx_ros.sim.world import World
+
+# Takes scene indices and a description of the work, and yields the indices.
+Progress = Callable[[Sequence[int], str], Iterable[int]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one run did."""
+
+    rendered: int
+    missing: int  # scenes that other shards have yet to render
+    tabulated: int  # scenes in the tables; 0 while any are missing
+
+
+def generate_split(
+    dataset: Path,
+    split: str,
+    scenes: int,
+    seed: int,
+    shard: tuple[int, int] = (0, 1),
+    progress: Progress = lambda indices, _: indices,
+) -> Outcome:
+    """Bring a split up to `scenes` scenes. Shard (i, n) renders those whose index is i modulo n."""
+    _check(split, scenes, seed, shard)
+    claim_split(dataset, split, seed)
+
+    def finished(index: int) -> bool:
+        return (scene_folder(dataset, split, index) / RECORD).exists()
+
+    wanted = [index for index in range(shard[0], scenes, shard[1]) if not finished(index)]
+    for index in progress(wanted, "Rendering") if wanted else ():
+        _render(make_world(seed, index, split), scene_folder(dataset, split, index))
+    if missing := sum(not finished(index) for index in range(scenes)):
+        return Outcome(len(wanted), missing, 0)
+    total = next(index for index in count(scenes) if not finished(index))  # a split never shrinks
+    indices = progress(range(total), "Writing questions")
+    write_tables(dataset, split, (SceneRecord.read(scene_folder(dataset, split, index)) for index in indices))
+    return Outcome(len(wanted), 0, total)
+
+
+def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
+    if split not in SPLITS:
+        raise InputError(f'"{split}" is not a split; use {", ".join(SPLITS)}')
+    if scenes < 1:
+        raise InputError(f"--scenes is {scenes}; ask for at least 1")
+    if seed < 0:
+        raise InputError(f"--seed is {seed}; give 0 or more")
+    if not 0 <= shard[0] < shard[1]:
+        raise InputError(f"there is no shard {shard[0]}/{shard[1]}; count from 0, as in 0/2 and 1/2")
+
+
+def _render(world: World, folder: Path) -> None:
+    from eqamx_ros.sim.render import Stage  # rewriting tables needs no renderer
+
+    with Stage(world) as stage:
+        shots = {view: stage.shoot(world.cameras[view]) for view in VIEWS}
+    record = SceneRecord(folder, world, {view: shot.sighting for view, shot in shots.items()})
+    for view, shot in shots.items():
+        write_image(record.image_path(view), shot.rgb)
+        write_image(record.labels_path(view), shot.labels)
+    record.write()
