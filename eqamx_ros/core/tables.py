@@ -42,6 +42,7 @@ class Row:
         if isinstance(value, list | dict):
             raise self.error(f'"{name}" holds several values; give one')
         text = " ".join(unicodedata.normalize("NFC", str(value)).replace("\0", " ").split())
+        text = text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair
         if _ERROR_CELL.fullmatch(text):
             raise self.error(f'"{name}" holds the spreadsheet error {text}; mend that cell')
         return text

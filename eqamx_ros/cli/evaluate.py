@@ -1,0 +1,91 @@
+"""`eqamx eval`, and the options and ending that `eqamx replay` shares with it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from eqamx_ros.core.terms import VIEWS
+
+if TYPE_CHECKING:
+    from eqamx_ros.evaluation.metrics import Metrics
+
+UNDER_FLOOR = 1  # exit status
+
+Model = Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
+Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]
+FailUnder = Annotated[float | None, typer.Option(help="Exit with status 1 if accuracy is lower: 0.9, or 90.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the results of an earlier run.")]
+
+
+def evaluate(
+    context: typer.Context,
+    source: Annotated[
+        Path, typer.Argument(metavar="QUESTIONS|DATASET", help="A question file or a dataset.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for metrics, predictions and the report.")
+    ] = None,
+    split: Annotated[str, typer.Option(help="Which split of a dataset.")] = "test",
+    views: Annotated[str, typer.Option(help="Use only these cameras.")] = ",".join(VIEWS),
+    limit: Annotated[int | None, typer.Option(min=1, help="Use only the first N scenes.")] = None,
+    model: Model = None,
+    device: Device = "auto",
+    encoders: Encoders = None,
+    vocabulary: Vocabulary = None,
+    fail_under: FailUnder = None,
+    force: Force = False,
+) -> None:
+    """Score a model on a question file or a dataset, and write a report."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from eqamx_ros.evaluation import gate, report, results, scoring
+
+    floor = gate.read_floor(fail_under)
+    scenes = scoring.load_scenes(
+        source, split=split, views=views.lower().replace(",", " ").split(), limit=limit
+    )
+    if out:
+        results.check_folder(out, force)
+    engine = load_engine(context, model, device=device, encoders=encoders, vocabulary=vocabulary)
+    errors = Console(stderr=True)
+    progress = track(scenes, "Scenes", console=errors, transient=True, disable=not errors.is_terminal)
+    predictions, run = results.collect(scoring.predict(engine, progress), draw=out is not None)
+    run.metrics["run"] = {
+        "source": f"{source} ({split})" if source.is_dir() else str(source),
+        "model": str(model or "shipped"),
+        "device": engine.device,
+        "scenes": run.metrics["scenes"],
+    }
+    if out:
+        results.write_run(out, predictions, run, report.render_run(run))
+    conclude(run.metrics, out, floor)
+
+
+def load_engine(context: typer.Context, model: Path | None, **options: Any) -> Any:
+    """The warmed-up engine. A Python caller may pass one of its own as `app(obj=engine)`."""
+    engine = context.obj
+    if engine is None:
+        from eqamx_ros import Engine
+
+        engine = Engine.load(model, **options)
+    engine.warm_up()
+    return engine
+
+
+def conclude(metrics: "Metrics", out: Path | None, floor: float | None, stderr: bool = False) -> None:
+    """Print the tables, and exit as the gate says."""
+    from rich.console import Console
+
+    from eqamx_ros.evaluation import figures, gate
+
+    console = Console(stderr=stderr)
+    figures.print_summary(metrics, console)
+    if out:
+        console.print(figures.plain(f"Report: {out / 'report.html'}"), soft_wrap=True)
+    if reason := gate.shortfall(metrics, floor):
+        typer.echo(f"eqamx: {reason}", err=True)
+        raise typer.Exit(UNDER_FLOOR)

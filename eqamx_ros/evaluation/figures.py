@@ -1,0 +1,113 @@
+"""Metrics as tables of text, which the terminal and the report both show."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from eqamx_ros.evaluation.metrics import Metrics
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def percent(value: float | None) -> str:
+    """A share of 0 to 1 as a percentage."""
+    return "-" if value is None else f"{100 * value:.1f}%"
+
+
+def fraction(result: Metrics) -> str:
+    """A share with its sample size."""
+    return f"{percent(result['share'])} ({result['count']}/{result['total']})" if result["total"] else "-"
+
+
+def span(interval: Sequence[float] | None) -> str:
+    """A confidence interval in percent."""
+    return f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}" if interval else "-"
+
+
+def duration(seconds: float) -> str:
+    """Seconds, or milliseconds when short."""
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
+
+
+def headline(metrics: Metrics) -> dict[str, str]:
+    """The figures of the whole run by name, leaving out those that its labels cannot give."""
+    ambiguity, calibration = metrics["ambiguity"], metrics["calibration"]
+    shares = {
+        "Accuracy": metrics["accuracy"],
+        "Grounding": metrics["grounding"],
+        "Best guess right": metrics["best_guess"],
+        "Abstained": metrics["abstentions"],
+    }
+    if ambiguity["marked"]["count"]:
+        shares["Marked ambiguous"] = ambiguity["marked"]
+        shares["Asked which, when ambiguous"] = ambiguity["said_when_marked"]
+        shares["Asked which, when not"] = ambiguity["said_when_not_marked"]
+    shares["Referent in several views"] = metrics["referent_in_several_views"]
+    figures = {name: fraction(result) for name, result in shares.items() if result["total"]}
+    if calibration["total"]:
+        figures["Calibration error"] = f"{calibration['expected_error']:.3f} ({calibration['total']} answers)"
+    for name, seconds in (
+        ("Median latency", metrics["latency"]),
+        ("Median perception", metrics["perception"]),
+    ):
+        if seconds:
+            figures[name] = f"{duration(seconds['median'])} (95% within {duration(seconds['p95'])})"
+    return figures
+
+
+def task_table(metrics: Metrics) -> Table:
+    """A row for each task."""
+    rows = [
+        [task, percent(result["macro_accuracy"]), span(result["interval"]), fraction(result["accuracy"])]
+        for task, result in metrics["tasks"].items()
+    ]
+    return Table(["Task", "Macro accuracy", "95% interval", "Plain accuracy"], rows)
+
+
+def breakdown_tables(metrics: Metrics) -> list[Table]:
+    """A table for each way of grouping that gives more than one group."""
+    return [
+        Table(
+            [name.capitalize(), "Accuracy", "Grounding"],
+            [
+                [group, fraction(result["accuracy"]), fraction(result["grounding"])]
+                for group, result in groups.items()
+            ],
+        )
+        for name, groups in metrics["breakdowns"].items()
+        if len(groups) > 1
+    ]
+
+
+def print_summary(metrics: Metrics, console: Console) -> None:
+    """Show a run in the terminal."""
+    counts = [["Questions", str(metrics["questions"])]]
+    whole = Table(["Whole run", ""], counts + [list(figure) for figure in headline(metrics).items()])
+    print_tables([task_table(metrics), *breakdown_tables(metrics), whole], console)
+    for note in metrics["notes"]:
+        console.print(plain(note), soft_wrap=True)
+
+
+def print_tables(tables: Iterable[Table], console: Console) -> None:
+    """Print those that have rows."""
+    for table in (table for table in tables if table.rows):
+        columns = (rich.table.Column(plain(name)) for name in table.header)
+        drawn = rich.table.Table(*columns, box=rich.box.SIMPLE_HEAD)
+        for row in table.rows:
+            drawn.add_row(*map(plain, row))
+        console.print(drawn)
+
+
+def plain(text: str) -> Text:
+    """Text that neither Rich nor the terminal takes for markup or control codes."""
+    return Text("".join(character if character.isprintable() else " " for character in text))

@@ -1,0 +1,94 @@
+"""One answer beside what was expected of it, and the rules that call it right."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from eqamx_ros.core.answer import Answer, GroundedObject
+from eqamx_ros.core.boxes import MATCH_IOU, iou
+from eqamx_ros.core.terms import Role, Status
+from eqamx_ros.data.questions import Expectation, spell_answer
+
+NO_TASK = "other"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A verdict is None where the labels do not decide it."""
+
+    answer: Answer
+    expected: Expectation
+    scene: str  # questions that share it are resampled together
+    cameras: tuple[str, ...]
+    latency: float | None = None  # seconds from question to answer; None when none came
+    perception: float | None = None  # seconds that `observe` took, on the question that paid for it
+    time: float | None = None  # seconds from the start of the bag
+    aside: bool = False  # one of a dataset's ambiguous questions, which accuracy leaves out
+
+    def __post_init__(self) -> None:
+        # The context holds a whole scene, and a long run keeps every prediction.
+        object.__setattr__(self, "answer", replace(self.answer, _context=None))
+
+    @property
+    def task(self) -> str:
+        """The labelled task, or else the one that the model took the question for."""
+        return self.expected.task or str(self.answer.task or NO_TASK)
+
+    @property
+    def said(self) -> str:
+        """The value when answered, or else the status."""
+        answer = self.answer
+        return spell_answer(answer.value) if answer.status == Status.ANSWERED else str(answer.status)
+
+    @property
+    def wanted(self) -> str:
+        """The canonical answer, or else the expected status."""
+        return self.expected.answers[0] if self.expected.answers else str(self.expected.status or "")
+
+    @property
+    def referent(self) -> list[GroundedObject]:
+        """The referent in each view that sees it. Of several candidates, the first is the best guess."""
+        objects = self.answer.objects
+        first = next((item for item in objects if item.role in (Role.REFERENT, Role.CANDIDATE)), None)
+        return [item for item in objects if first and item.id == first.id]
+
+    @cached_property
+    def overlap(self) -> float | None:
+        """IoU of the referent with the expected box."""
+        if self.expected.box is None:
+            return None
+        boxes = [item.box for item in self.referent if item.view == self.expected.view]
+        return float(iou(boxes[0], self.expected.box)[0, 0]) if boxes else 0.0
+
+    @cached_property
+    def guess_right(self) -> bool | None:
+        """Whether the value, or failing a label for that the box, is right whatever the status."""
+        if self.expected.answers:
+            return spell_answer(self.answer.value) in self.expected.answers
+        return None if self.overlap is None else self.overlap > MATCH_IOU
+
+    @property
+    def grounded(self) -> bool | None:
+        """Whether both the status and the box are right."""
+        if self.overlap is None:
+            return None
+        return self.answer.status == self.expected.status and self.overlap > MATCH_IOU
+
+    @property
+    def right(self) -> bool | None:
+        """Whether the status is right, and with it the value, or the box when there is only a box."""
+        if self.expected.status is None:
+            return None
+        return self.answer.status == self.expected.status and self.guess_right is not False
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer's fields, then the labels and verdicts, ready for `json.dumps`."""
+        return self.answer.to_dict() | {
+            "time": self.time,
+            "scene": self.scene,
+            "cameras": list(self.cameras),
+            "expected": {name: value for name, value in asdict(self.expected).items() if value},
+            "right": self.right,
+            "iou": self.overlap,
+            "aside": self.aside,
+        }
