@@ -17,6 +17,7 @@ _HEAD_SHARE = 0.65  # of exo pictures that hold the speaker's head
 _HEAD = np.array([(0, 0, 0.15), (0, 0, -0.13), (0.11, 0, 0), (-0.11, 0, 0), (0, -0.17, 0.05)])  # from the eye
 _BODY_RADIUS = 0.42  # metres round the spine in which no camera stands
 _ARM_RADIUS = 0.2
+_HANDLESS_SHARE = 0.2  # of roaming views that miss the pointing hand and are kept all the same
 _ROAMING_TRIES = 30
 
 
@@ -109,8 +110,18 @@ def roaming_camera(
                 # The subject is seldom in the very middle of a photograph.
                 heading, pitch = bearing(aim - position) + rng.uniform(-0.2, 0.2, 2) * fov_y
                 rotation = axes(heading, pitch, rng.triangular(-12, 0, 12))
-                return "exo", make_camera(position, rotation, fov_y, _side(heading), (width, height))
+                camera = make_camera(position, rotation, fov_y, _side(heading), (width, height))
+                if _frames_hand(world, camera) or rng.random() < _HANDLESS_SHARE:
+                    return "exo", camera
     return "ego", _first_person(world, rng, (width, height))
+
+
+def _frames_hand(world: World, camera: Camera) -> bool:
+    """Whether the pointing hand, if there is one, lies within the picture."""
+    if world.speaker is None or world.speaker.points_at is None:
+        return True
+    hand = camera.project(skeleton_of(world.speaker).keypoints[KNUCKLE:])
+    return bool((hand > 0).all() and (hand[:, :2] < (camera.width, camera.height)).all())
 
 
 def _side(heading: float) -> int:

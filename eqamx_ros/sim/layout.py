@@ -36,7 +36,8 @@ def make_world(seed: int, index: int, split: str = "train") -> World:
     rng = _generator(seed, index, stream)
     count = int(rng.integers(4, 11))
     surface = _surface(rng, count)
-    things = arrange(rng, choose_things(rng, count, unseen=split == "unseen"), surface)
+    chosen = choose_things(rng, count, unseen=split == "unseen", far=surface.kind == "floor")
+    things = arrange(rng, chosen, surface)
     situation = _SITUATIONS[_draw(rng, _SITUATION_SHARES)]
     side = 0 if surface.kind == "shelf" else _draw(rng, _EXO_SIDE_SHARES)
     world = World(_new_seed(rng, stream), situation, surface, things, None, None, None, {})

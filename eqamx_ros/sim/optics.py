@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
+from eqamx_ros.sim import vectors
 from eqamx_ros.sim.space import as_vector
 from eqamx_ros.sim.world import Camera
 
@@ -24,8 +25,8 @@ def axes(heading: float, pitch: float, roll: float) -> Floats:
 
 def bearing(direction: Floats) -> tuple[float, float]:
     """Heading and pitch of a direction."""
-    x, y, z = direction.tolist()
-    return math.degrees(math.atan2(-x, y)), math.degrees(math.atan2(-z, math.hypot(x, y)))
+    yaw, rise = vectors.bearing(direction)
+    return math.degrees(yaw), -math.degrees(rise)
 
 
 def make_camera(

@@ -16,7 +16,7 @@ from eqamx_ros.sim.shadows import Light
 from eqamx_ros.sim.world import Camera
 
 _NEAR, _FAR = 0.04, 15.0  # metres
-_SAMPLES = int(os.environ.get("SAMPLES", 0))
+_SAMPLES = 4  # doubles the time to draw, but a finger or a fork is only a few pixels wide
 _SMALLEST_AREA = 1e-7  # square metres: MuJoCo refuses a mesh with next to none
 
 
@@ -45,6 +45,7 @@ class Rasterizer:
     def __init__(self, parts: Sequence[tuple[int, Part]], light: Light) -> None:
         self._mujoco, self._gl = mujoco, _ = _start()
         self._gl.make_current()
+        self._fill = light.fill
         drawn = [(label, part) for label, part in parts if _has_area(part)]
         model = self._compile([part for _, part in drawn], light)
         data = mujoco.MjData(model)
@@ -67,6 +68,7 @@ class Rasterizer:
         """Free the meshes and textures."""
         self._gl.make_current()
         self._context.free()
+        del self._context  # drawing with a freed one could crash the process
 
     def draw(self, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB (H, W, 3) and labels (H, W)."""
@@ -84,7 +86,9 @@ class Rasterizer:
             eye.pos, eye.forward, eye.up = camera.position, forward, -down
             eye.frustum_near, eye.frustum_far, eye.frustum_top, eye.frustum_bottom = _NEAR, _FAR, top, -top
             eye.frustum_center = eye.frustum_width = 0.0
-        self._scene.lights[0].dir = forward
+        # Upright faces get little of the main light, so a level camera needs more fill than one above.
+        lamp = self._scene.lights[0]
+        lamp.dir, lamp.diffuse = forward, (self._fill * (1.5 - 0.7 * abs(forward[2])),) * 3
 
     def _pass(self, camera: Camera, labels: bool) -> np.ndarray:
         self._set_flag("SEGMENT", labels)
@@ -107,7 +111,7 @@ class Rasterizer:
         quality.shadowsize, quality.offsamples = 0, _SAMPLES
         quality.numslices, quality.numstacks, quality.numquads = 4, 2, 1  # of built-in shapes, all unused
         lamp = spec.visual.headlight
-        lamp.ambient, lamp.diffuse, lamp.specular = light.ambient, (light.fill,) * 3, (0.1,) * 3
+        lamp.ambient, lamp.specular = light.ambient, (0.1,) * 3
         directional = self._mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
         spec.worldbody.add_light(
             type=directional, dir=light.direction, diffuse=light.key, specular=light.key, castshadow=False

@@ -43,18 +43,18 @@ _MESHES = {
 _HELD_OUT = tuple(category for category in CATEGORIES if _MESHES[category, True])
 
 
-def choose_things(rng: np.random.Generator, count: int, unseen: bool) -> list[Thing]:
-    """Painted and scaled things, in random order, that have no place yet."""
+def choose_things(rng: np.random.Generator, count: int, unseen: bool, far: bool = False) -> list[Thing]:
+    """Painted and scaled things, in random order, that have no place yet. `far` ones are larger."""
     pool = _HELD_OUT if unseen else CATEGORIES
     categories = [pool[index] for index in rng.permutation(len(pool))[:count]]
     if rng.random() < _GROUP_SHARE:
         alike = min(int(rng.integers(2, 5)), count - 1)
         categories[:alike] = [categories[0]] * alike
-    things = [_make_thing(rng, _MESHES[category, unseen]) for category in categories]
+    things = [_make_thing(rng, _MESHES[category, unseen], far) for category in categories]
     return [things[index] for index in rng.permutation(count)]
 
 
-def _make_thing(rng: np.random.Generator, meshes: list[str]) -> Thing:
+def _make_thing(rng: np.random.Generator, meshes: list[str], far: bool) -> Thing:
     mesh = meshes[rng.integers(len(meshes))]
     model = CATALOGUE[mesh]
     color, tint = model.color, None
@@ -63,7 +63,7 @@ def _make_thing(rng: np.random.Generator, meshes: list[str]) -> Thing:
         hue, saturation, value = (rng.uniform(*limits) for limits in _SHADES[color])
         tint = colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)
     longest = max(model.size)
-    wanted = min(max(longest * rng.uniform(0.8, 1.3), _LONGEST_SIDE[0]), _LONGEST_SIDE[1])
+    wanted = min(max(longest * rng.uniform(1.1 if far else 0.8, 1.3), _LONGEST_SIDE[0]), _LONGEST_SIDE[1])
     return Thing(model.category, mesh, color, tint, (0, 0, 0), scaled(model.size, wanted / longest), 0.0)
 
 
