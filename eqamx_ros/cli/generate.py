@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.errors import InputError, SetupError
 
 
 def generate(
@@ -20,11 +20,14 @@ def generate(
     shard: Annotated[str, typer.Option(metavar="I/N", help="Render every Nth scene, from scene I.")] = "0/1",
 ) -> None:
     """Render scenes and write questions about them. Run it again to resume or extend a split."""
-    from eqamx_ros.sim.generate import generate_split
-
     if not (parts := re.fullmatch(r"(\d+)/(\d+)", shard.strip())):
         raise InputError(f'--shard is "{shard}"; give an index and a count, such as 0/4')
-    outcome = generate_split(out, split, scenes, seed, (int(parts[1]), int(parts[2])), _progress)
+    try:
+        from eqamx_ros.sim.generate import generate_split
+
+        outcome = generate_split(out, split, scenes, seed, (int(parts[1]), int(parts[2])), _progress)
+    except ModuleNotFoundError as error:
+        raise SetupError(f"the simulator needs {error.name}; install eqamx_ros[train]") from error
     if outcome.missing:
         print(f"Rendered {outcome.rendered} scenes. Other shards have {outcome.missing} to go.")
     else:

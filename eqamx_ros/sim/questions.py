@@ -16,8 +16,8 @@ from eqamx_ros.sim.world import Sighting, World
 Question = tuple[Query, Truth]
 
 # How often to try for an ambiguous question. A gesture leaves few to find; together they give about a sixth.
-AMBIGUOUS_WITH_GESTURE = 0.4
-AMBIGUOUS_WITHOUT_GESTURE = 0.6
+AMBIGUOUS_WITH_GESTURE = 0.5
+AMBIGUOUS_WITHOUT_GESTURE = 0.7
 NOT_FOUND_SHARE = 0.15  # of everyday questions that presume a thing
 NEUTRAL_SHARE = 0.15  # of PG where the sides differ; elsewhere neutral is the only answer
 FORMS_TRIED = 3
@@ -27,7 +27,7 @@ ROUNDS = 3  # turns allowed for each question asked for, so that a bare scene en
 _YES_NO = (Task.EP, Task.OAC, Task.RG)
 _PRESUMING = (Task.OG, Task.POG, Task.OC, Task.OAQ)
 # A yes-or-no task gives two questions a turn. Tasks that many scenes cannot serve get extra turns.
-_TURNS = {Task.EP: 3, Task.OG: 6, Task.POG: 6, Task.OC: 7, Task.OAQ: 6, Task.OAC: 7, Task.PG: 6, Task.RG: 4}
+_TURNS = {Task.EP: 3, Task.OG: 6, Task.POG: 6, Task.OC: 8, Task.OAQ: 6, Task.OAC: 7, Task.PG: 6, Task.RG: 4}
 _DECK = [task for task, turns in _TURNS.items() for _ in range(turns)]
 
 

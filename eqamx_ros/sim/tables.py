@@ -66,7 +66,9 @@ def write_tables(dataset: Path, split: str, records: Iterable[SceneRecord]) -> N
         )
         remaining = iter(records)
         while group := list(islice(remaining, SCENES_PER_GROUP)):
-            scenes, objects, questions = [], [], []
+            scenes: list[Row] = []
+            objects: list[Row] = []
+            questions: list[Row] = []
             for record in group:
                 scene = _scene_row(dataset, record)
                 scenes.append(scene)
