@@ -112,6 +112,8 @@ def _box(row: Row, images: dict[str, Path]) -> Line:
     """The target in the first view that has it. The tables' origin is the top left, like ours."""
     for view in (view for view in _BOX_VIEWS if view in images):
         names = [f"{view}_view_image_object_{end}_point_{axis}" for end in ("start", "end") for axis in "xy"]
+        if not any(row.text(name) for name in names):
+            continue
         x0, y0, x1, y1 = (_coordinate(row, name) for name in names)
         if (x0, y0) == (-1, -1) or (x1, y1) == (-1, -1):  # out of view
             continue
@@ -122,7 +124,7 @@ def _box(row: Row, images: dict[str, Path]) -> Line:
 
 
 def _coordinate(row: Row, name: str) -> float:
-    number = parse_number(row.text(name) or "-1")
+    number = parse_number(row.text(name))
     if number is None:
         raise row.error(f'{name} is "{row.text(name)}"; give pixels, or -1 for out of view')
     return number

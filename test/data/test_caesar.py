@@ -81,6 +81,11 @@ def test_a_bad_cell_is_named_with_its_line(tmp_path, cell):
         imported(tmp_path, expression(tmp_path, **{cell: "oops"}))
 
 
+def test_a_box_with_one_empty_corner_is_refused(tmp_path):
+    with pytest.raises(InputError, match="start_point_x"):
+        imported(tmp_path, expression(tmp_path, top_view_image_object_start_point_x=""))
+
+
 def test_the_command_selects_a_split_and_keeps_an_existing_file(tmp_path):
     command = ["import-caesar", str(tmp_path), "--out", str(tmp_path / "questions.jsonl")]
     assert "has no train.csv" in str(CliRunner().invoke(app, command).exception)
