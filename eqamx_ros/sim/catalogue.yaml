@@ -1,10 +1,10 @@
 # The things that the simulator can place, by mesh key. Sizes are width, depth and height in metres.
 # `file` is a model of Sweet Home 3D's furniture libraries; an entry without one is built in code.
 # `color` is model-labelled, and absent when no one colour dominates. `pair` keeps one shoe of two.
-sh3d_coffee_mug: {category: mug, size: [0.085, 0.12, 0.108], color: white, file: katorlegaz/coffee-mug/coffee-mug.obj}
+sh3d_coffee_mug: {category: mug, size: [0.085, 0.12, 0.108], file: katorlegaz/coffee-mug/coffee-mug.obj}
 mug: {category: mug, size: [0.13, 0.09, 0.1]}
 sh3d_coffee_cup: {category: cup, size: [0.092, 0.092, 0.14], file: blendswap-cc-by/coffee_cup/coffee_cup.obj}
-sh3d_plasticcup: {category: cup, size: [0.103, 0.103, 0.13], color: blue, file: blendswap-cc-0/plasticCup/plasticCup.obj}
+sh3d_plasticcup: {category: cup, size: [0.103, 0.103, 0.13], file: blendswap-cc-0/plasticCup/plasticCup.obj}
 sh3d_caffe_final: {category: cup, size: [0.15, 0.15, 0.065], color: white, unseen: true, file: blendswap-cc-0/caffe_final/caffe_final.obj}
 sh3d_bowl: {category: bowl, size: [0.2, 0.2, 0.102], file: scopia/bowl/bowl.obj}
 bowl: {category: bowl, size: [0.17, 0.17, 0.08]}
@@ -18,14 +18,14 @@ sh3d_red_wine_bottle_01: {category: bottle, size: [0.085, 0.085, 0.3], color: gr
 sh3d_beer_bottle: {category: bottle, size: [0.061, 0.061, 0.24], color: brown, paintable: false, file: blendswap-cc-by/beer_bottle/beer_bottle.obj}
 sh3d_wine_bottle: {category: bottle, size: [0.078, 0.078, 0.3], color: black, paintable: false, unseen: true, file: scopia/wine_bottle/wine_bottle.obj}
 bottle: {category: bottle, size: [0.07, 0.07, 0.24]}
-sh3d_spray_bottle: {category: spray bottle, size: [0.086, 0.107, 0.27], color: green, file: katorlegaz/spray-bottle/spray-bottle.obj}
+sh3d_spray_bottle: {category: spray bottle, size: [0.086, 0.107, 0.27], file: katorlegaz/spray-bottle/spray-bottle.obj}
 sh3d_tetrapak: {category: milk carton, size: [0.086, 0.086, 0.24], color: white, paintable: false, file: blendswap-cc-0/tetrapak/tetrapak.obj}
 sh3d_old_jar: {category: pitcher, size: [0.213, 0.178, 0.22], file: scopia/old_jar/old_jar.obj}
 teapot: {category: teapot, size: [0.24, 0.15, 0.14]}
-sh3d_jar: {category: vase, size: [0.159, 0.159, 0.26], color: blue, file: scopia/jar/jar.obj}
+sh3d_jar: {category: vase, size: [0.159, 0.159, 0.26], file: scopia/jar/jar.obj}
 sh3d_vase2: {category: vase, size: [0.181, 0.181, 0.2], file: scopia/vase2/vase2.obj}
 sh3d_vase3: {category: vase, size: [0.134, 0.134, 0.29], unseen: true, file: scopia/vase3/vase3.obj}
-sh3d_largepan: {category: pot, size: [0.27, 0.219, 0.23], color: gray, file: blendswap-cc-by/largePan/largePan.obj}
+sh3d_largepan: {category: pot, size: [0.27, 0.219, 0.23], file: blendswap-cc-by/largePan/largePan.obj}
 sh3d_stockpot: {category: pot, size: [0.26, 0.203, 0.099], unseen: true, file: katorlegaz/bowl/bowl.obj}
 pan: {category: frying pan, size: [0.33, 0.2, 0.045]}
 sh3d_fork: {category: fork, size: [0.031, 0.21, 0.016], file: blendswap-cc-by/fork/fork.obj}
@@ -36,7 +36,7 @@ sh3d_toaster: {category: toaster, size: [0.24, 0.138, 0.155], file: scopia/toast
 sh3d_kitchenblender: {category: blender, size: [0.117, 0.167, 0.32], file: blendswap-cc-by/kitchenblender/kitchenblender.obj}
 sh3d_coffee_maker: {category: coffee maker, size: [0.167, 0.258, 0.27], file: katorlegaz/coffee-maker/coffee-maker.obj}
 sh3d_coffeebrewer: {category: coffee maker, size: [0.094, 0.27, 0.191], unseen: true, file: blendswap-cc-0/coffeeBrewer/coffeeBrewer.obj}
-sh3d_kitchenscale: {category: kitchen scale, size: [0.184, 0.184, 0.22], color: green, file: blendswap-cc-by/kitchenScale/kitchenScale.obj}
+sh3d_kitchenscale: {category: kitchen scale, size: [0.184, 0.184, 0.22], file: blendswap-cc-by/kitchenScale/kitchenScale.obj}
 sh3d_papertowelholder: {category: paper towel, size: [0.142, 0.142, 0.26], color: white, paintable: false, file: scopia/paperTowelHolder/paperTowelHolder.obj}
 sh3d_bread: {category: bread, size: [0.22, 0.15, 0.077], color: brown, paintable: false, file: blendswap-cc-0/bread/bread.obj}
 sh3d_birthday_cake: {category: cake, size: [0.21, 0.21, 0.093], paintable: false, file: scopia/birthday_cake/birthday_cake.obj}
@@ -45,7 +45,7 @@ sh3d_hamburger: {category: hamburger, size: [0.13, 0.13, 0.102], paintable: fals
 sh3d_hotdog: {category: hot dog, size: [0.19, 0.066, 0.059], paintable: false, file: blendswap-cc-0/hotDog/hotDog.obj}
 book: {category: book, size: [0.16, 0.22, 0.035]}
 notebook: {category: book, size: [0.15, 0.2, 0.018]}
-sh3d_iphone: {category: phone, size: [0.076, 0.15, 0.012], color: black, paintable: false, file: blendswap-cc-0/iphone/iphone.obj}
+sh3d_iphone: {category: phone, size: [0.076, 0.15, 0.012], paintable: false, file: blendswap-cc-0/iphone/iphone.obj}
 sh3d_mobile: {category: phone, size: [0.062, 0.14, 0.017], color: black, paintable: false, unseen: true, file: blendswap-cc-by/mobile/mobile.obj}
 sh3d_laptop: {category: laptop, size: [0.31, 0.231, 0.243], file: blendswap-cc-by/laptop/laptop.obj}
 sh3d_apple_ibook_2001: {category: laptop, size: [0.29, 0.277, 0.233], file: katorlegaz/apple-ibook-2001/apple-ibook-2001.obj}
@@ -63,7 +63,7 @@ sh3d_desklamp: {category: lamp, size: [0.183, 0.183, 0.3], file: blendswap-cc-0/
 sh3d_little_lamp2: {category: lamp, size: [0.223, 0.223, 0.31], unseen: true, file: scopia/little_lamp2/little_lamp2.obj}
 candle: {category: candle, size: [0.07, 0.07, 0.14]}
 sh3d_flashlight: {category: flashlight, size: [0.057, 0.19, 0.057], file: katorlegaz/flashlight/flashlight.obj}
-sh3d_littleplant: {category: plant, size: [0.23, 0.23, 0.201], color: green, paintable: false, file: blendswap-cc-0/littlePlant/littlePlant.obj}
+sh3d_littleplant: {category: plant, size: [0.23, 0.23, 0.201], paintable: false, file: blendswap-cc-0/littlePlant/littlePlant.obj}
 sh3d_cactus: {category: plant, size: [0.138, 0.119, 0.21], paintable: false, file: blendswap-cc-0/cactus/cactus.obj}
 sh3d_maceta: {category: plant, size: [0.254, 0.28, 0.25], paintable: false, file: scopia/maceta/maceta.obj}
 sh3d_succulentplant: {category: plant, size: [0.16, 0.151, 0.133], paintable: false, unseen: true, file: blendswap-cc-by/succulentPlant/succulentPlant.obj}
@@ -71,7 +71,7 @@ sh3d_frame1: {category: picture frame, size: [0.148, 0.148, 0.2], paintable: fal
 sh3d_frame2: {category: picture frame, size: [0.146, 0.146, 0.2], paintable: false, file: scopia/frame2/frame2.obj}
 sh3d_cissors_swap: {category: scissors, size: [0.19, 0.096, 0.021], file: blendswap-cc-0/cissors_swap/cissors_swap.obj}
 sh3d_stapler: {category: stapler, size: [0.04, 0.16, 0.048], color: black, file: katorlegaz/stapler/stapler.obj}
-sh3d_textmarker: {category: marker, size: [0.042, 0.14, 0.023], color: green, paintable: false, file: blendswap-cc-0/textMarker/textMarker.obj}
+sh3d_textmarker: {category: marker, size: [0.042, 0.14, 0.023], paintable: false, file: blendswap-cc-0/textMarker/textMarker.obj}
 sh3d_comb: {category: comb, size: [0.18, 0.052, 0.006], file: blendswap-cc-0/comb/comb.obj}
 sh3d_marteau: {category: hammer, size: [0.29, 0.108, 0.028], file: scopia/marteau/marteau.obj}
 sh3d_tournevis: {category: screwdriver, size: [0.24, 0.04, 0.04], file: scopia/tournevis/tournevis.obj}

@@ -126,7 +126,8 @@ class Rasterizer:
         mesh.uservert, mesh.userface = part.vertices.ravel().tolist(), part.faces.ravel().tolist()
         if part.normals is not None:
             mesh.usernormal = part.normals.ravel().tolist()
-        material = spec.add_material(name=name, rgba=part.rgba, specular=0.25, shininess=0.3)
+        # A highlight covers the whole of a flat face, so a strong one would turn black into gray.
+        material = spec.add_material(name=name, rgba=part.rgba, specular=0.14, shininess=0.5)
         if part.texture is not None and part.uv is not None:
             mesh.usertexcoord = (part.uv * (1, -1) + (0, 1)).ravel().tolist()
             height, width = part.texture.shape[:2]

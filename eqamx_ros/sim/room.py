@@ -56,6 +56,7 @@ def build_room(world: World, contents: list[Part]) -> Room:
     against_wall = backs_on_wall(world.surface)
     low, high = low - _FURNITURE_BAND, high + _FURNITURE_BAND * np.array([1, not against_wall])
     floor = Board(low, high, -_FLOOR_DROP, random_tile(rng, _FLOORS), rng.uniform(0.9, 1.6), 1024)
+    boards: list[Board]
     if fills_room(world.surface):
         boards, frame = [], supports(rng, world.things)
     else:
@@ -77,7 +78,7 @@ def _light(rng: np.random.Generator) -> Light:
     return Light(
         direction=axes(rng.uniform(0, 360), rng.uniform(40, 80), 0)[2],
         key=key * tint,
-        ambient=(0.6 - 0.45 * key + rng.uniform(-0.04, 0.04)) * np.sqrt(tint),
+        ambient=(0.67 - 0.5 * key + rng.uniform(-0.04, 0.04)) * np.sqrt(tint),
         fill=rng.uniform(0.25, 0.38),
         softness=rng.triangular(0.003, 0.008, 0.03),
         darkness=key * rng.uniform(0.3, 0.95),

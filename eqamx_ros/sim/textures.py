@@ -101,7 +101,7 @@ _PATTERNS = {
 
 def random_tile(rng: np.random.Generator, patterns: Sequence[str]) -> np.ndarray:
     """A tile of one of the named patterns. Name one twice to make it likelier."""
-    return _PATTERNS[patterns[rng.integers(len(patterns))]](rng)
+    return _PATTERNS[patterns[int(rng.integers(len(patterns)))]](rng)
 
 
 def poster(rng: np.random.Generator) -> np.ndarray:

@@ -39,7 +39,7 @@ def _plate() -> list[Part]:
 
 def _bottle() -> list[Part]:
     body = [(0, 0), (3.2, 0), (3.5, 0.5), (3.5, 8), (3.1, 10), (3.5, 12), (3.5, 16), (2.8, 19), (1.4, 21.5)]
-    return [turned(body, WHITE), turned([(0, 21.3), (1.7, 21.3), (1.7, 24), (0, 24)], _PAPER)]
+    return [merged([turned(body, WHITE), turned([(0, 21.3), (1.7, 21.3), (1.7, 24), (0, 24)], WHITE)])]
 
 
 def _teapot() -> list[Part]:
