@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eqamx_ros.cli import compare, evaluate, generate, import_caesar
+from eqamx_ros.cli import compare, demo, evaluate, generate, import_caesar, replay, soak
 from eqamx_ros.core.errors import EqaError
 
 BAD_INPUT = 2
@@ -18,11 +18,14 @@ def eqamx() -> None:
 
 
 app.command("eval")(evaluate.evaluate)
+app.command()(replay.replay)
 app.command()(compare.compare)
 
 
 app.command()(generate.generate)
 app.command()(import_caesar.import_caesar)
+app.command()(demo.demo)
+app.command()(soak.soak)
 
 
 def main() -> None:

@@ -67,8 +67,8 @@ def spell_answer(text: str) -> str:
 def read_expectation(row: Row, only_view: str = "") -> Expectation:
     """The labels of a row. A box with no view belongs to `only_view`."""
     answers, box, status = _answers(row), _box(row), _status(row)
-    if len(answers) == 1 and column_name(answers[0]) in _STATUSES:  # one column is easier to correct than two
-        answers, status = (), _STATUSES[column_name(answers[0])]
+    if named := _STATUSES.get(column_name(" ".join(answers))):  # one column is easier to correct than two
+        answers, status = (), named
     view = row.text("view").casefold() or only_view
     if box and view not in VIEWS:
         raise row.error(f'the box needs a "view"; give one of {", ".join(VIEWS)}')

@@ -43,11 +43,11 @@ def compare_runs(old: Run, new: Run) -> Comparison:
 
 
 def _indices(run: Run) -> dict[tuple[str, str, int], int]:
-    """Each record's index by its scene, its words, and how often they were said there before."""
+    """Each record's index by its scene or time, its words, and how often they were said there before."""
     repeats: Counter[tuple[str, str]] = Counter()
     indices = {}
     for index, record in enumerate(run.records):
-        key = (record["scene"], record["question"])
+        key = (record["scene"] if record["time"] is None else f"{record['time']:.1f}", record["question"])
         indices[(*key, repeats[key])] = index
         repeats[key] += 1
     return indices

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
-from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
 from eqamx_ros.core.errors import InputError
@@ -20,7 +19,7 @@ from eqamx_ros.evaluation.bags.storage import Storage, Warn, open_storage
 
 _PART = re.compile(r"(?P<recording>[^.].*?)(_\d+)?\.(mcap|db3|bag)(\.zstd?|\.active)?")
 _BLOCK_BYTES = 1 << 16
-_typestore = cache(get_typestore)
+_typestore = cache(lambda: get_typestore(Stores.ROS2_JAZZY))
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,23 @@ class Message:
 
     def deserialize(self) -> Any:
         """The message's fields. Only standard types are read, so a bag needs no definitions of its own."""
-        try:
+        with self._decoding():
+            return _typestore().deserialize_cdr(self.cdr(), self.channel.type)
+
+    def cdr(self) -> bytes:
+        """The message as ROS 2 sends it."""
+        with self._decoding():
             if self.channel.encoding == "ros1":
-                return _typestore(Stores.ROS1_NOETIC).deserialize_ros1(self.data, self.channel.type)
-            data = zstd.decompress(self.data) if self.data.startswith(ZSTD_MAGIC) else self.data
-            return _typestore(Stores.ROS2_JAZZY).deserialize_cdr(data, self.channel.type)
-        except (SerdeError, zstd.ZstdError, ValueError, IndexError, AssertionError) as error:
+                return bytes(_typestore().ros1_to_cdr(self.data, self.channel.type))
+            return zstd.decompress(self.data) if self.data.startswith(ZSTD_MAGIC) else self.data
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # rosbags' generated code raises whatever the bad bytes lead to
             raise InputError(f"a message is not a whole {self.channel.type} ({error})") from error
 
 

@@ -21,7 +21,7 @@ from eqamx_ros.core.resources import resource
 def typestore() -> Typestore:
     """The standard message types and ours."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    for path in sorted((resource("config").parent / "msg").glob("*.msg")):
+    for path in sorted(resource("msg").glob("*.msg")):
         store.register(get_types_from_msg(path.read_text("utf-8"), f"eqamx_ros/msg/{path.stem}"))
     return store
 

@@ -1,0 +1,138 @@
+"""Put a bag's questions to a running node, in real time."""
+
+import shlex
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from eqamx_ros.core.errors import InputError, SetupError
+from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
+from eqamx_ros.core.terms import Status
+from eqamx_ros.evaluation.bags.storage import Warn
+from eqamx_ros.evaluation.replay.cues import Cue
+from eqamx_ros.evaluation.replay.offline import Responder, timeline
+from eqamx_ros.evaluation.replay.plan import Plan
+from eqamx_ros.evaluation.replay.topics import TEXT
+from eqamx_ros.ros.settings import SETTINGS
+from eqamx_ros.streams.answering import Question, Reply, failure
+from eqamx_ros.streams.decoding import decode_image
+from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.timing import SECOND, Timing
+
+if TYPE_CHECKING:
+    from eqamx_ros.ros.player import Player, Received
+
+# In seconds.
+_DISCOVERY = 30  # for a node to show itself, even one that was started with us
+_MATCHING = 3  # for it to follow our publishers' type and reliability
+_SILENCE = 60  # with no answer to any question, the rest are given up
+_FRAME_LEAD = 0.05  # a frame is larger than a question, and must not be overtaken by it
+_POLL = 0.02
+
+
+@contextmanager
+def node_responder(plan: Plan, answer_topic: str, listen: bool, warn: Warn) -> Iterator[Responder]:
+    """Play the bag, or `listen` while another program does, and yield what the node answered."""
+    try:
+        from eqamx_ros.ros.player import open_player
+    except ImportError as error:
+        raise SetupError(f"a running node cannot be reached without ROS ({error}); source ROS 2") from error
+    with open_player(answer_topic) as player:
+        if not _wait(player.subscriptions, _DISCOVERY):
+            cure = "start it with `ros2 launch eqamx_ros eqa.launch.py`, in this ROS_DOMAIN_ID"
+            raise SetupError(f"no node publishes {answer_topic}; {cure}")
+        player.await_model()
+        topics = player.subscriptions()
+        speech = _route(plan.speech, "speech_topic", topics)
+        routes = {topic: _route(topic, source.parameter, topics) for topic, source in plan.sources.items()}
+        if listen:
+            _overhear(plan, player, routes, speech, warn)
+        else:
+            _play(plan, player, routes, speech)
+        yield _Answers(player)
+
+
+def _route(topic: str | None, parameter: str, subscribed: Sequence[str]) -> str:
+    """Where the node takes what the bag has on `topic`: there, or else on its default, in any namespace."""
+    default = f"/{SETTINGS[parameter].default}"
+    routes = [name for name in subscribed if name == topic]
+    routes += [name for name in subscribed if name.removesuffix("/compressed").endswith(default)]
+    if not routes:
+        raise InputError(f"the node does not subscribe to {topic or default}; set its {parameter} to that")
+    return routes[0]
+
+
+def _play(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str) -> None:
+    types = {channel.topic: channel.type for channel in plan.bag.counts}
+    player.offer({route: types[topic] for topic, route in routes.items()} | {speech: TEXT[0]})
+    _wait(player.is_matched, _MATCHING)  # a node that is set to best effort never will be, and still hears
+    last = plan.bag.end + round(2 * Timing.max_age * SECOND)  # any later question finds no images either
+    origin, earliest_question = None, 0.0
+    for now, event in timeline(plan):
+        elapsed = (min(max(now, plan.bag.start), last) - plan.bag.start) / SECOND
+        origin = time.monotonic() - elapsed if origin is None else origin
+        due = max(origin + elapsed, earliest_question if isinstance(event, Cue) else 0)
+        time.sleep(max(0, due - time.monotonic()))
+        if isinstance(event, Cue):
+            player.say(speech, event.text)
+            continue
+        with suppress(InputError):  # the pass that scores warns of it
+            player.publish(routes[event.channel.topic], event.cdr())
+        earliest_question = time.monotonic() + _FRAME_LEAD
+
+
+def _overhear(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str, warn: Warn) -> None:
+    if not plan.speech:
+        raise InputError("--listen scores only the questions spoken in the bag; give --speech, or use --live")
+    player.overhear(speech)
+    routes = {**routes, plan.speech: speech}
+    # Only these topics: a robot's bag also holds its old answers, and its motor commands.
+    command = ["ros2", "bag", "play", str(plan.bag.path), "--delay", str(_MATCHING), "--topics", *routes]
+    warn(f"listening; now run: {shlex.join([*command, '--remap', *map(':='.join, routes.items())])}")
+    spoken = sum(count for channel, count in plan.bag.counts.items() if channel.topic == plan.speech)
+    _wait(lambda: len(player.spoken) >= spoken, (plan.bag.end - plan.bag.start) / SECOND + _SILENCE)
+    if not player.spoken:
+        raise InputError(
+            f"nothing was said on {speech}; play the bag within {_SILENCE} s of starting --listen"
+        )
+
+
+class _Answers:
+    """Pairs each question, in the bag's order, with the node's next answer to the same words."""
+
+    def __init__(self, player: "Player") -> None:
+        self._player = player
+        self._spoken = list(player.spoken)
+        self._taken: set[int] = set()
+        self._played = time.monotonic()
+
+    def __call__(self, cue: Cue, question: Question, moments: Sequence[Moment]) -> tuple[Reply, float | None]:
+        said = next((index for index, (text, _) in enumerate(self._spoken) if text == cue.text), None)
+        asked = None if said is None else self._spoken.pop(said)[1]
+        while (received := self._take(question.text)) is None:
+            news = max([self._played, *(item.time for item in self._player.received[-1:])])
+            if time.monotonic() > news + _SILENCE:
+                return failure(question, Status.ERROR, "The node did not answer."), None
+            time.sleep(_POLL)
+        latency = None if asked is None else max(0.0, received.time - asked)
+        # The node does not send its pictures back, so the gallery's come from the bag.
+        moment = min(moments, key=lambda moment: abs(moment.lead[1].stamp - received.stamp), default=None)
+        images = (
+            {view: decode_image(frame.message) for view, frame in moment.frames.items()} if moment else {}
+        )
+        return Reply(received.answer, moment, images), latency
+
+    def _take(self, text: str) -> "Received | None":
+        for index, received in enumerate(self._player.received):
+            if index not in self._taken and received.answer.question == text[:MAX_QUESTION_CHARACTERS]:
+                self._taken.add(index)
+                return received
+        return None
+
+
+def _wait(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(_POLL)
+    return bool(condition())

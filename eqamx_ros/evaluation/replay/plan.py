@@ -1,0 +1,69 @@
+"""From a bag and the user's options to the cameras and the questions of a replay."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
+from eqamx_ros.evaluation.bags.reader import Bag
+from eqamx_ros.evaluation.bags.storage import Warn
+from eqamx_ros.evaluation.replay import labels, topics
+from eqamx_ros.evaluation.replay.cues import Cue, label, read_texts
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All of a replay but the frames, which are streamed."""
+
+    bag: Bag
+    sources: dict[str, topics.Source]  # by topic
+    speech: str | None
+    cues: list[Cue]  # in the order of time
+
+    @property
+    def cameras(self) -> dict[str, str]:
+        """Each view's image topic."""
+        return {source.view: topic for topic, source in self.sources.items() if source.kind == "image"}
+
+
+def make_plan(
+    bag: Bag,
+    warn: Warn,
+    *,
+    cameras: Mapping[str, str | None],
+    depth: Sequence[str] = (),
+    speech: str | None = None,
+    typed: Sequence[str] = (),
+    sheet: Path | None = None,
+    expected: str | None = None,
+) -> Plan:
+    """Questions that are `typed` or on a `sheet` replace the bag's own, unless `speech` is named."""
+    if not all(0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS for text in typed):
+        raise InputError(f"--question is empty or too long; give 1 to {MAX_QUESTION_CHARACTERS} characters")
+    sources = topics.find_cameras(bag, cameras, depth)
+    views = {source.view for source in sources.values()}
+    only_view = next(iter(views)) if len(views) == 1 else ""
+    if speech:
+        speech = topics.named(bag, speech, topics.TEXT, "--speech")
+    elif not typed and not sheet:
+        speech = topics.find_speech(bag, expected, guess=not (expected and Path(expected).exists()))
+    cues = [*(read_texts(bag, speech, warn) if speech else []), *(Cue(None, text) for text in typed)]
+    if sheet:
+        cues += [cue for cue in labels.read_sheet(sheet, bag, only_view, warn) if cue.text]
+    expected = expected or (topics.find_labels(bag) if speech or not cues else None)
+    cues = label(cues, _labels(bag, expected, only_view, warn) if expected else [], warn)
+    if not cues:
+        cure = 'give --question "what is that", --questions FILE or --speech TOPIC'
+        raise topics.refusal(bag, f"cannot tell what to ask of {bag.path}; {cure}")
+    return Plan(bag, sources, speech, cues)
+
+
+def _labels(bag: Bag, expected: str, only_view: str, warn: Warn) -> list[Cue]:
+    if expected.strip("/") not in (channel.topic.strip("/") for channel in bag.counts):
+        if not Path(expected).exists():
+            raise topics.refusal(
+                bag, f"--expected {expected} is neither a file nor in the bag; check the name"
+            )
+        return labels.read_sheet(Path(expected), bag, only_view, warn)
+    return labels.read_topic(bag, topics.named(bag, expected, topics.TEXT, "--expected"), only_view, warn)
