@@ -5,11 +5,11 @@ from pathlib import Path
 from eqamx_ros.core.errors import SetupError
 
 _PACKAGE = "eqamx_ros"
-_NAMES = ("models", "config", "launch", "demo")
+_NAMES = ("models", "config", "launch", "demo", "msg", "srv")
 
 
 def resource(name: str) -> Path:
-    """The shipped folder `name`: "models", "config", "launch" or "demo"."""
+    """The shipped folder `name`: "models", "config", "launch", "demo", "msg" or "srv"."""
     if name not in _NAMES:
         raise ValueError(f"no resource is called {name!r}; choose from {', '.join(_NAMES)}")
     return _root(Path(__file__).resolve().parents[1]) / name
