@@ -64,6 +64,10 @@ def replay(
     if (live or listen) and (model or encoders or vocabulary):
         raise InputError("a running node has its own model, encoders and vocabulary; give them to the node")
     if write_expected:
+        if write_expected.resolve() in (Path(read).resolve() for read in (expected, questions) if read):
+            raise InputError(
+                f"{write_expected} holds the answers to score by; give --write-expected another file"
+            )
         refuse_overwrite(write_expected, force)
     with open_bag(bag, _warn) as recording, ExitStack() as stack:
         topics: dict[str, Any] = {"cameras": {"ego": ego, "exo": exo, "top": top}, "depth": depth or ()}

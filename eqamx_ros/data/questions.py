@@ -69,7 +69,7 @@ def read_expectation(row: Row, only_view: str = "") -> Expectation:
     answers, box, status = _answers(row), _box(row), _status(row)
     if named := _STATUSES.get(column_name(" ".join(answers))):  # one column is easier to correct than two
         answers, status = (), named
-    view = row.text("view").casefold() or only_view
+    view = column_name(row.text("view")) or only_view
     if box and view not in VIEWS:
         raise row.error(f'the box needs a "view"; give one of {", ".join(VIEWS)}')
     task = row.text("task")

@@ -67,7 +67,11 @@ def load_scenes(
             f"no question in {source} has an image from {' or '.join(views)}; choose other --views"
         )
     folder = source if source.is_dir() else source.parent
-    return [_scene(questions, folder) for questions in islice(groups.values(), limit)]
+    # Named for all its images, so that runs with different views can be compared.
+    return [
+        _scene(" ".join(os.path.relpath(path, folder) for _, path in images), questions)
+        for images, questions in islice(groups.items(), limit)
+    ]
 
 
 def predict(
@@ -127,12 +131,11 @@ def _seen_from(question: Question, views: Collection[str]) -> Question:
     return replace(question, images=images, expected=expected)
 
 
-def _scene(questions: list[tuple[Question, bool]], folder: Path) -> SceneQuestions:
+def _scene(name: str, questions: list[tuple[Question, bool]]) -> SceneQuestions:
     first = questions[0][0]
     for path in first.images.values():  # now, rather than an hour into the run
         if not os.path.isfile(path):
             raise InputError(
                 f"{first.source}: image {path} does not exist; give its path relative to that file"
             )
-    name = " ".join(os.path.relpath(path, folder) for path in first.images.values())
     return SceneQuestions(name, first.images, questions)

@@ -47,6 +47,7 @@ def test_cameras_are_found_unaided_where_that_is_plain(tmp_path, topics, options
         (story(cameras=["/a", "/b"]), [], r"2 cameras.*--exo.*/a \(3 Image\), /b"),
         (story(cameras=[]), [], r"no images.*/speech_text \(3 String\)"),
         ([(0, "/depth/image", DEPTH)], [], "only depth images"),
+        ([(0, "/far", DEPTH.astype(np.float32))], ["--exo", "/far"], "holds depth"),
         (story(), ["--exo", "/speech_text"], "give --exo a topic.*/camera/image_raw"),
         (story(speech=None), [], "--question.*/camera/image_raw"),
         ([*story(speech="/asr"), (0, "/state", "idle")], [], "--speech.*/asr.*/state"),
@@ -116,6 +117,13 @@ def test_a_label_finds_its_question_by_words_and_nearness_and_is_never_lost(bag,
     assert "match no question" in warnings
 
 
+@pytest.mark.parametrize(("text", "times"), [(QUESTION, [0.5]), ("battery low", [0.9])])
+def test_the_labels_tell_whether_the_only_text_topic_is_speech(tmp_path, text, times):
+    (tmp_path / "sheet").write_text(f"time,question,answer\n0.9,{QUESTION},red\n")
+    bag = record(tmp_path / "bag", [*story(speech=None), (0.5, "/text", text)])
+    assert [answer["time"] for answer in replay(bag, "--expected", tmp_path / "sheet")[0]] == times
+
+
 def test_a_time_that_is_no_time_is_named(bag, tmp_path):
     (tmp_path / "sheet").write_text("time,question,answer\nnoon,what is that,red\n")
     with pytest.raises(InputError, match='line 2: "noon" is not a time'):
@@ -138,6 +146,8 @@ def test_a_run_writes_its_answers_for_a_person_to_correct(tmp_path, name):
     sheet.write_bytes(sheet.read_bytes().replace(b"green", b"lime"))
     with pytest.raises(InputError, match="--force"):
         replay(bag, "--write-expected", sheet)
+    with pytest.raises(InputError, match="another file"):
+        replay(bag, "--expected", sheet, "--write-expected", sheet, "--force")
     assert (
         eqamx("replay", bag, "--expected", sheet, "--fail-under", 0.8, "--out", tmp_path / "run").exit_code
         == 1

@@ -24,7 +24,7 @@ def story(colors=PAINTS, cameras=("/camera/image_raw",), speech="/speech_text", 
 
 
 def build(store, topic, content, stamp):
-    """Text, a picture (compressed if the topic says so), 16-bit depth, or a 3 x 3 camera matrix."""
+    """Text, a picture (compressed if the topic says so), depth, or a 3 x 3 camera matrix."""
     types = store.types
     if isinstance(content, str):
         return types["std_msgs/msg/String"](content)
@@ -39,7 +39,7 @@ def build(store, topic, content, stamp):
         return types["sensor_msgs/msg/CompressedImage"](
             header, "png", np.frombuffer(png.getvalue(), np.uint8)
         )
-    encoding = {2: "16UC1", 3: "rgb8"}[content.ndim]
+    encoding = {1: "rgb8", 2: "16UC1", 4: "32FC1"}[content.itemsize]
     data = content.ravel().view(np.uint8)
     return types["sensor_msgs/msg/Image"](header, *content.shape[:2], encoding, 0, content.strides[0], data)
 
@@ -68,9 +68,9 @@ def record(path, events, storage="mcap", compression=None):
     return path
 
 
-def replay(*arguments):
+def replay(*arguments, engine=None):
     """The JSON answers and the warnings of `eqamx replay`."""
-    result = eqamx("replay", *arguments, "--json")
+    result = eqamx("replay", *arguments, "--json", engine=engine)
     warnings = "\n".join(line for line in result.stderr.splitlines() if line.startswith("eqamx:"))
     return [json.loads(line) for line in result.stdout.splitlines()], warnings
 

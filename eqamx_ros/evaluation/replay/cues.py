@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.tables import Row
 from eqamx_ros.data.questions import Expectation
 from eqamx_ros.evaluation.bags.reader import Bag
 from eqamx_ros.evaluation.bags.storage import Warn
@@ -44,12 +45,15 @@ def label(questions: Sequence[Cue], labels: Sequence[Cue], warn: Warn) -> list[C
     spare = [cue for row, cue in enumerate(labels) if row not in owners]
     asked, lost = [cue for cue in spare if cue.text], [cue for cue in spare if not cue.text]
     if asked and questions:
-        warn(
-            f"labels that match no question are asked as well ({len(asked)}, the first is {asked[0].source})"
-        )
+        warn(f"labels that match no question are asked as well {tally(asked)}")
     if lost:
-        warn(f"labels with no question near them are ignored ({len(lost)}, the first is {lost[0].source})")
+        warn(f"labels with no question near them are ignored {tally(lost)}")
     return sorted(cues + asked, key=lambda cue: (cue.time is None, cue.time or 0))
+
+
+def tally(items: Sequence[Cue] | Sequence[Row]) -> str:
+    """How many there are and where the first is, to end a warning."""
+    return f"({len(items)}; the first is {items[0].source})"
 
 
 def words(text: str) -> str:

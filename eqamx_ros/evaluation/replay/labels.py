@@ -15,7 +15,7 @@ from eqamx_ros.data.questions import LABEL_ALIASES, read_expectation
 from eqamx_ros.evaluation.bags.reader import Bag
 from eqamx_ros.evaluation.bags.storage import Warn
 from eqamx_ros.evaluation.predictions import Prediction
-from eqamx_ros.evaluation.replay.cues import Cue, read_texts
+from eqamx_ros.evaluation.replay.cues import Cue, read_texts, tally
 from eqamx_ros.streams.timing import SECOND
 
 _TIME_NAMES = ("t", "time_s", "time_sec", "time_seconds", "time_in_seconds", "seconds", "stamp", "timestamp")
@@ -32,14 +32,13 @@ def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[Cue]:
     ]
     if not rows:
         raise InputError(f"{path} holds no questions; add rows of time, question and answer")
-    if not any("time" in row.cells for row in rows):
-        warn(f'{path} gives no "time" in seconds, so its rows go by their words, or to the bag\'s end')
+    if untimed := [row for row in rows if "time" not in row.cells]:
+        warn(f'rows with no "time" go by their words, or to the bag\'s end {tally(untimed)}')
     times = _on_bag_clock([_seconds(row) for row in rows], bag)
     if outside := [
         row for row, time in zip(rows, times, strict=True) if time is not None and not _within(time, bag)
     ]:
-        length = f"the bag's {(bag.end - bag.start) / SECOND:.1f} s"
-        warn(f"rows outside {length} find no images ({len(outside)}, the first is {outside[0].source})")
+        warn(f"rows outside the bag's {(bag.end - bag.start) / SECOND:.1f} s find no images {tally(outside)}")
     return [_cue(row, time, only_view) for row, time in zip(rows, times, strict=True)]
 
 

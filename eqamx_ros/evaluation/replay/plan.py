@@ -9,7 +9,7 @@ from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.evaluation.bags.reader import Bag
 from eqamx_ros.evaluation.bags.storage import Warn
 from eqamx_ros.evaluation.replay import labels, topics
-from eqamx_ros.evaluation.replay.cues import Cue, label, read_texts
+from eqamx_ros.evaluation.replay.cues import Cue, label, read_texts, words
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,29 @@ def make_plan(
     sources = topics.find_cameras(bag, cameras, depth)
     views = {source.view for source in sources.values()}
     only_view = next(iter(views)) if len(views) == 1 else ""
+    own = bool(speech) or not (typed or sheet)
+    expected = expected or (topics.find_labels(bag) if own else None)
+    labelled = _labels(bag, expected, only_view, warn) if expected else []
     if speech:
         speech = topics.named(bag, speech, topics.TEXT, "--speech")
-    elif not typed and not sheet:
-        speech = topics.find_speech(bag, expected, guess=not (expected and Path(expected).exists()))
+    elif own:
+        speech = topics.find_speech(bag, expected)
+        speech = speech if speech and _may_be_speech(bag, speech, labelled) else None
     cues = [*(read_texts(bag, speech, warn) if speech else []), *(Cue(None, text) for text in typed)]
     if sheet:
         cues += [cue for cue in labels.read_sheet(sheet, bag, only_view, warn) if cue.text]
-    expected = expected or (topics.find_labels(bag) if speech or not cues else None)
-    cues = label(cues, _labels(bag, expected, only_view, warn) if expected else [], warn)
+    cues = label(cues, labelled, warn)
     if not cues:
         cure = 'give --question "what is that", --questions FILE or --speech TOPIC'
         raise topics.refusal(bag, f"cannot tell what to ask of {bag.path}; {cure}")
     return Plan(bag, sources, speech, cues)
+
+
+def _may_be_speech(bag: Bag, topic: str, labelled: Sequence[Cue]) -> bool:
+    """A bag's only text may be a robot's state. It is, if it never says what the labels ask."""
+    written = {words(cue.text) for cue in labelled if cue.text}
+    said = (words(cue.text) for cue in read_texts(bag, topic, lambda _: None))
+    return not written or topic.endswith(topics.SPEECH) or not written.isdisjoint(said)
 
 
 def _labels(bag: Bag, expected: str, only_view: str, warn: Warn) -> list[Cue]:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.evaluation.bags.reader import Bag
+from eqamx_ros.streams.decoding import is_compressed
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 TEXT = ("std_msgs/msg/String",)
+SPEECH = "/speech_text"
 _CAMERA_INFO = ("sensor_msgs/msg/CameraInfo",)
 _NODE_OUTPUT = re.compile(r"/eqa/(?!expected)")  # its own picture is no camera, and its sentence no question
 _DEPTH_ENCODING = re.compile("32FC1|compressedDepth")
@@ -31,6 +33,9 @@ class Source:
 def find_cameras(bag: Bag, given: Mapping[str, str | None], depth: Sequence[str] = ()) -> dict[str, Source]:
     """The camera topics, from `given` views or else unaided. `depth` holds TOPIC or VIEW=TOPIC."""
     views = {view: named(bag, topic, IMAGES, f"--{view}") for view, topic in given.items() if topic}
+    for view, topic in views.items():
+        if _DEPTH_ENCODING.search(_encoding(bag, topic)):
+            raise refusal(bag, f"{topic} holds depth; give it to --depth, and --{view} a camera's pictures")
     views = views or _guess_views(bag)
     sources = {topic: Source("image", view) for view, topic in views.items()}
     if len(sources) < len(views):
@@ -50,11 +55,11 @@ def find_cameras(bag: Bag, given: Mapping[str, str | None], depth: Sequence[str]
     return sources
 
 
-def find_speech(bag: Bag, labels: str | None, guess: bool) -> str | None:
-    """The topic with the node's default name, or, if we may `guess`, the only one that carries text."""
+def find_speech(bag: Bag, labels: str | None) -> str | None:
+    """The topic with the node's default name, or else the only one that carries text."""
     texts = [topic for topic in _of_type(bag, TEXT) if topic != labels and not _NODE_OUTPUT.search(topic)]
     texts = [topic for topic in texts if not topic.endswith("_description") and topic != find_labels(bag)]
-    found = [topic for topic in texts if _last_name(topic) == "speech_text"] or (texts if guess else [])
+    found = [topic for topic in texts if topic.endswith(SPEECH)] or texts
     return found[0] if len(found) == 1 else None
 
 
@@ -105,12 +110,16 @@ def _views_by_name(cameras: Sequence[str], separators: str) -> dict[str, str]:
 
 def _is_depth(bag: Bag, topic: str) -> bool:
     """The first frame decides, since a depth camera's colour topic often has "depth" in its name too."""
+    encoding = _encoding(bag, topic)
+    return bool(_DEPTH_ENCODING.search(encoding)) or ("16" in encoding and "depth" in topic.lower())
+
+
+def _encoding(bag: Bag, topic: str) -> str:
     try:
         image = next(bag.messages([topic])).deserialize()
     except (InputError, StopIteration):
-        return False
-    encoding = getattr(image, "encoding", None) or getattr(image, "format", "")
-    return bool(_DEPTH_ENCODING.search(encoding)) or ("16" in encoding and "depth" in topic.lower())
+        return ""
+    return str(image.format if is_compressed(image) else image.encoding)
 
 
 def _of_type(bag: Bag, types: Collection[str]) -> list[str]:
