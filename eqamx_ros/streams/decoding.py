@@ -72,6 +72,20 @@ def pixels_of(message: Any, dtype: str, channels: int) -> NDArray[Any]:
     return np.ndarray((height, width, channels), kind, data, strides=strides)
 
 
+def plain_image(pixels: NDArray[Any], encoding: str) -> Any:
+    """Native-endian (height, width, channels) values with the fields of an `Image`, without padding."""
+    data = np.ascontiguousarray(pixels).reshape(-1).view(np.uint8)
+    height, width = pixels.shape[:2]
+    return SimpleNamespace(
+        height=height,
+        width=width,
+        step=data.size // height,
+        encoding=encoding,
+        is_bigendian=sys.byteorder == "big",
+        data=data,
+    )
+
+
 @contextlib.contextmanager
 def open_payload(data: Any) -> Iterator[Image.Image]:
     """Open compressed bytes by what they hold, since publishers' `format` strings cannot be trusted."""
@@ -117,22 +131,13 @@ def _decode_compressed(message: Any) -> Rgb:
 def _to_rgb(pixels: NDArray[Any], encoding: str) -> Rgb:
     if encoding.endswith("16"):
         pixels, encoding = _to_eight_bits(pixels), encoding[:-2] + "8"
-    packed = np.ascontiguousarray(pixels)
     if encoding == "rgb8":
-        return packed
-    height, width, channels = packed.shape
-    plain = SimpleNamespace(
-        height=height,
-        width=width,
-        step=width * channels,
-        encoding=encoding,
-        is_bigendian=False,
-        data=packed.reshape(-1),
-    )
+        return np.array(pixels)  # a copy, since torch dislikes a message's read-only memory
+    plain = plain_image(pixels, encoding)
     bridge = working_cv_bridge()
     if bridge is not None and encoding != "yuv422_yuy2":  # which Humble's cv_bridge does not know
         return np.asarray(bridge.imgmsg_to_cv2(plain, "rgb8"))
-    return np.asarray(image_to_cvimage(plain, "rgb8"), np.uint8)  # type: ignore[arg-type]
+    return np.asarray(image_to_cvimage(plain, "rgb8"), np.uint8)
 
 
 def _to_eight_bits(pixels: NDArray[Any]) -> Rgb:
@@ -155,9 +160,7 @@ def working_cv_bridge() -> Any:
         if "_ARRAY_API" in complaints.getvalue() or "NumPy" in complaints.getvalue():
             return None
         bridge = cv_bridge.CvBridge()
-        pixel = SimpleNamespace(
-            height=1, width=1, step=3, encoding="bgr8", is_bigendian=False, data=np.array([1, 2, 3], np.uint8)
-        )
+        pixel = plain_image(np.array([[[1, 2, 3]]], np.uint8), "bgr8")
         return bridge if bridge.imgmsg_to_cv2(pixel, "rgb8").tolist() == [[[3, 2, 1]]] else None
     except Exception:  # a broken binary fails in many ways, and each means the same
         return None

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.answering import Question
@@ -33,6 +34,8 @@ class Listener:
     def hear(self, message: Any, now: int) -> Question | None:
         """The question in a speech message, or None if it holds nothing to answer."""
         heard = next((getattr(message, name) for name in TEXT_FIELDS if hasattr(message, name)), "")
+        if not isinstance(heard, str):
+            raise InputError("the message holds no text; choose a topic of recognised speech")
         text = _NOISE_MARK.sub("", heard).strip()
         if not _words(text) or self._is_echo(text, now):
             return None

@@ -13,7 +13,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.timing import SECOND
 
-MAX_BYTES = 64 * 2**20  # seven VGA frames for each of ten seconds, or four of five megapixels
+MAX_BYTES = 96 * 2**20  # a hundred VGA frames, or six of five megapixels
 MAX_FRAMES = 200  # bounds the search for a frame to drop when frames are tiny
 _REORDERING = SECOND // 10  # a stamp that steps back further than this is a new run of time
 _THUMBNAIL = (64, 48)  # a hand still covers several cells, and sensor noise averages out
@@ -35,7 +35,7 @@ class Frame:
 
 
 class Track:
-    """Frames in order of arrival. Past its budget it thins them evenly, so that they still span the time."""
+    """Frames in order of arrival. Past its budget it thins them, the older the more."""
 
     def __init__(self) -> None:
         self.frames: list[Frame] = []
@@ -71,6 +71,10 @@ class Track:
 
 
 def _least_missed(frames: list[Frame]) -> int:
-    """The frame whose loss leaves the shortest gap. Never the newest."""
-    inner = range(1, len(frames) - 1)
-    return min(inner, key=lambda index: frames[index + 1].arrival - frames[index - 1].arrival, default=0)
+    """The frame whose loss leaves the shortest gap for its age. Never the newest."""
+    times = [frame.arrival for frame in frames]
+
+    def gap(index: int) -> float:
+        return (times[index + 1] - times[index - 1]) / (times[-1] - times[index] + SECOND)
+
+    return min(range(1, len(frames) - 1), key=gap, default=0)

@@ -1,0 +1,111 @@
+"""The node's health on /diagnostics: one status for each camera, and one for the model."""
+
+import statistics
+from collections import Counter, deque
+from collections.abc import Mapping
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from eqamx_ros.core.terms import VIEWS, Status
+from eqamx_ros.ros.inlet import Inlet
+from eqamx_ros.streams.history import CameraState
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+_RECENT_ANSWERS = 20
+
+
+class Diagnostics:
+    """Counts answers, and reports cameras that die and return."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._latencies: deque[float] = deque(maxlen=_RECENT_ANSWERS)
+        self._statuses: Counter[str] = Counter()
+        self._failure = ""
+        self._dead: set[str] = set()
+
+    def count(self, status: str, sentence: str, latency: float) -> None:
+        """Take note of one answer."""
+        self._statuses[status] += 1
+        if status not in (Status.REJECTED, Status.NO_IMAGES):  # those never reach the model
+            self._latencies.append(latency)
+            self._failure = sentence if status == Status.ERROR else ""
+
+    def publish(
+        self,
+        cameras: Mapping[str, CameraState],
+        inlets: Mapping[str, Inlet],
+        slop: float,
+        device: str,
+        waiting: int,
+    ) -> None:
+        """Report once. `device` is empty while the model loads."""
+        blind = not any(camera.live for camera in cameras.values())
+        report = DiagnosticArray(status=[self._model(device, waiting, inlets.get("speech"))])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        for view in (view for view in VIEWS if view in inlets):
+            inlet, camera = inlets[view], cameras.get(view)
+            self._log_change(view, inlet, camera)
+            values: dict[str, Any] = {"topic": inlet.name, "dropped": inlet.dropped}
+            if camera is not None:
+                values |= {
+                    "rate_hz": camera.rate,
+                    "age_s": camera.age,
+                    "skew_s": camera.skew,
+                    "delay_s": camera.delay,
+                }
+            related = [inlets[key] for key in (view, f"{view}_depth", f"{view}_info") if key in inlets]
+            problem = next((f"{other.name}: {other.problem}" for other in related if other.problem), "")
+            report.status.append(
+                self._status(f"{view} camera", _verdict(camera, problem, slop, blind), values)
+            )
+        self._publisher.publish(report)
+
+    def _model(self, device: str, waiting: int, speech: Inlet | None) -> DiagnosticStatus:
+        verdict = (OK, "ready") if device else (WARN, "loading the model")
+        if self._failure:
+            verdict = (ERROR, self._failure)
+        elif speech is not None and speech.problem:
+            verdict = (WARN, f"{speech.name}: {speech.problem}")
+        latency = statistics.median(self._latencies) if self._latencies else None
+        values = {"device": device, "latency_s": latency, "waiting": waiting, **self._statuses}
+        return self._status("model", verdict, values)
+
+    def _status(self, part: str, verdict: tuple[bytes, str], values: Mapping[str, Any]) -> DiagnosticStatus:
+        name = self._node.get_fully_qualified_name()
+        return DiagnosticStatus(
+            name=f"{name[1:]}: {part}",
+            hardware_id=name,
+            level=verdict[0],
+            message=verdict[1],
+            values=[KeyValue(key=key, value=_text(value)) for key, value in values.items()],
+        )
+
+    def _log_change(self, view: str, inlet: Inlet, camera: CameraState | None) -> None:
+        if camera is not None and not camera.live and view not in self._dead:
+            self._dead.add(view)
+            self._node.get_logger().warning(f"{inlet.name} has gone silent, so the {view} view is left out")
+        elif camera is not None and camera.live and view in self._dead:
+            self._dead.remove(view)
+            self._node.get_logger().info(f"{inlet.name} is back")
+
+
+def _verdict(camera: CameraState | None, problem: str, slop: float, blind: bool) -> tuple[bytes, str]:
+    if problem:
+        return WARN, problem
+    if camera is None:  # most robots have one camera, and lacking the others is no fault
+        return WARN if blind else OK, "no frames yet"
+    if not camera.live:
+        return ERROR if blind else WARN, "silent, and left out"
+    if camera.skew is not None and abs(camera.skew) > slop:
+        return WARN, f"stamps are {camera.skew:+.2f} s off; correct its clock, or set sync_by to arrival"
+    return OK, "receiving"
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,111 @@
+"""A subscription that follows the type and reliability of whatever publishes on its topic."""
+
+import importlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+from eqamx_ros.core.errors import InputError
+
+_COMPLAINT_PERIOD = 10.0  # seconds between log lines about one topic
+_POLICIES = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
+
+
+class Inlet:
+    """One input topic. A message that `take` refuses with InputError is counted and dropped.
+
+    `expected` is the type and reliability to listen with until a publisher shows its own. `fields` names
+    the fields of which a type must have one, and `reliability` is "auto" or the one to keep to.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        topic: str,
+        take: Callable[[Any], None],
+        *,
+        expected: tuple[str, str],
+        fields: tuple[str, ...],
+        depth: int,
+        reliability: str = "auto",
+    ) -> None:
+        self._node, self._topic, self._take = node, topic, take
+        self._fields, self._depth, self._override = fields, depth, reliability
+        self._subscription: Subscription | None = None
+        self._listening = ("", "")
+        self._complained_at: float | None = None
+        self.name = node.resolve_topic_name(topic)
+        self.dropped = 0
+        self.problem = ""  # why the latest message or publisher was of no use
+        self._listen(*expected)
+
+    def follow_publishers(self) -> None:
+        """Subscribe anew if the publishers call for it. Only from the executor's thread."""
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
+        if not publishers:
+            return
+        types = sorted(publisher.topic_type for publisher in publishers)
+        reliable = all(p.qos_profile.reliability == ReliabilityPolicy.RELIABLE for p in publishers)
+        if self._override == "reliable" and not reliable:
+            self._complain("a publisher is best effort and cannot be heard; set reliability to auto")
+        self._listen(
+            self._listening[0] if self._listening[0] in types else types[0],
+            "reliable" if reliable else "best_effort",
+        )
+
+    def close(self) -> None:
+        """Stop listening."""
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
+
+    def _listen(self, type_name: str, reliability: str) -> None:
+        wanted = (type_name, reliability if self._override == "auto" else self._override)
+        if wanted == self._listening:
+            return
+        try:
+            message_type = self._import_type(type_name)
+        except InputError as error:
+            self._complain(str(error))
+            return
+        retyping = self._subscription is not None and type_name != self._listening[0]
+        self.close()
+        if retyping:
+            # DDS allows a process one type for each topic, and the executor holds on to the old
+            # subscription until this callback has returned. The next look subscribes.
+            self._listening = ("", "")
+            return
+        qos = QoSProfile(depth=self._depth, reliability=_POLICIES[wanted[1]])
+        self._subscription = self._node.create_subscription(message_type, self._topic, self._receive, qos)
+        self._listening = wanted
+
+    def _import_type(self, type_name: str) -> Any:
+        module, _, name = type_name.replace("/", ".").rpartition(".")
+        try:
+            message_type = getattr(importlib.import_module(module), name)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"its type {type_name} is not installed; source that package's workspace"
+            ) from error
+        if not set(self._fields) & set(message_type.get_fields_and_field_types()):
+            raise InputError(f"its type {type_name} is not one that this input takes; choose another topic")
+        return message_type
+
+    def _receive(self, message: Any) -> None:
+        try:
+            self._take(message)
+            self.problem = ""
+        except InputError as error:
+            self.dropped += 1
+            self._complain(f"dropped a message: {error}")
+
+    def _complain(self, problem: str) -> None:
+        # rclpy throttles by line of code, so one bad camera would hide another.
+        self.problem, now = problem, time.monotonic()
+        if self._complained_at is None or now - self._complained_at >= _COMPLAINT_PERIOD:
+            self._complained_at = now
+            self._node.get_logger().warning(f"{self.name}: {problem}")

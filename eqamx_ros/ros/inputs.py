@@ -1,0 +1,58 @@
+"""Every topic that the node listens to."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.ros.inlet import Inlet
+from eqamx_ros.ros.settings import Settings
+from eqamx_ros.streams.history import History
+from eqamx_ros.streams.speech import TEXT_FIELDS
+
+_FRAME_QUEUE = 3  # a longer queue would only hold frames that arrive late
+_SPEECH_QUEUE = 100  # a burst past max_waiting must be rejected aloud, not lost
+
+
+def open_inlets(
+    node: Node, settings: Settings, history: History, now: Callable[[], int], hear: Callable[[Any], None]
+) -> dict[str, Inlet]:
+    """Subscribe to each topic that is named. The keys are the parameters' names without "_topic"."""
+    inlets: dict[str, Inlet] = {}
+
+    def listen(key: str, take: Callable[[Any], None], **options: Any) -> None:
+        topic = settings[f"{key}_topic"]
+        try:
+            if topic:
+                inlets[key] = Inlet(node, topic, take, **options)
+        except Exception as error:  # rclpy has a different exception for each way that a name is wrong
+            for inlet in inlets.values():
+                inlet.close()
+            raise InputError(f"cannot subscribe to {topic!r} ({error}); correct {key}_topic") from error
+
+    def listen_to_camera(key: str, take: Callable[[Any], None], kind: str, *fields: str) -> None:
+        expected = (f"sensor_msgs/msg/{kind}", "best_effort")  # which hears every publisher
+        listen(
+            key,
+            take,
+            expected=expected,
+            fields=fields,
+            depth=_FRAME_QUEUE,
+            reliability=settings["reliability"],
+        )
+
+    def keep(add: Callable[[str, Any, int], None], view: str, message: Any) -> None:
+        add(view, message, now())
+
+    for view in VIEWS:
+        for key, add in ((view, history.add_image), (f"{view}_depth", history.add_depth)):
+            kind = "CompressedImage" if "/compressed" in settings[f"{key}_topic"] else "Image"
+            listen_to_camera(key, partial(keep, add, view), kind, "encoding", "format")
+        listen_to_camera(f"{view}_info", partial(history.add_camera_info, view), "CameraInfo", "k")
+    listen(
+        "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
+    )
+    return inlets

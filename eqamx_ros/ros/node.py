@@ -1,0 +1,166 @@
+"""The lifecycle node. Everything here runs on one executor thread and returns quickly."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.terms import Status
+from eqamx_ros.ros.desk import Desk, Ticket
+from eqamx_ros.ros.diagnostics import Diagnostics
+from eqamx_ros.ros.inlet import Inlet
+from eqamx_ros.ros.inputs import open_inlets
+from eqamx_ros.ros.messages import answer_message
+from eqamx_ros.ros.outputs import Outputs
+from eqamx_ros.ros.parameters import Parameters
+from eqamx_ros.ros.settings import Settings, timing_of
+from eqamx_ros.ros.worker import LoadEngine, Worker
+from eqamx_ros.srv import Ask
+from eqamx_ros.streams.answering import Question, Reply, failure
+from eqamx_ros.streams.history import History, Moment
+from eqamx_ros.streams.speech import Listener
+from eqamx_ros.streams.timing import nanoseconds
+
+_DISCOVERY_PERIOD = 0.25  # seconds between looks at who publishes our inputs
+_DIAGNOSTICS_PERIOD = 1.0
+
+
+class EqaNode(LifecycleNode):
+    """Configuring loads the model in the background, and activating subscribes.
+
+    It needs a single-threaded executor: Humble crashes when a subscription is destroyed under any other.
+    """
+
+    def __init__(self, load_engine: LoadEngine) -> None:
+        super().__init__("eqa")
+        self.fatal: BaseException | None = None  # why the process must end
+        self._active = False
+        self._settings = Parameters(self, self._apply)
+        self._history = History(timing_of(self._settings.values))
+        self._listener = Listener(self._settings["wake_phrase"])
+        self._inlets: dict[str, Inlet] = {}
+        self._worker = Worker(load_engine)
+        self._desk = Desk(self, self._worker, self._deliver)
+        self._outputs = Outputs(self)
+        self._diagnostics = Diagnostics(self)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
+        self.create_timer(_DISCOVERY_PERIOD, self._follow_publishers, clock=steady)
+        self.create_timer(_DIAGNOSTICS_PERIOD, self._report, clock=steady)
+        if self._settings["autostart"]:
+            self.trigger_configure()
+            self.trigger_activate()
+        # Last, so that a client who has waited for it finds the node listening.
+        self.create_service(Ask, "~/ask", self._serve, callback_group=ReentrantCallbackGroup())
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._settings.configured = True
+        self._desk.when_done(self._worker.load(self._settings.values), self._loaded)
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self._inlets = open_inlets(self, self._settings.values, self._history, self._now, self._hear)
+        except InputError as error:
+            self.fatal = error
+            return TransitionCallbackReturn.FAILURE
+        self._active = True
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._active = False
+        while self._inlets:
+            self._inlets.popitem()[1].close()
+        self._history.clear()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._settings.configured = False
+        self._worker.unload()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.on_deactivate(state)
+        return self.on_cleanup(state)
+
+    def abandon_questions(self) -> bool:
+        """Tell whoever still waits that the process is ending. Returns whether anybody did."""
+        anybody = bool(self._desk.waiting)
+        self._desk.abandon("The node is shutting down.")
+        return anybody
+
+    def _now(self) -> int:
+        # Simulated time is zero until /clock is heard, and frames must age all the same.
+        return int(self.get_clock().now().nanoseconds) or time.time_ns()
+
+    def _loaded(self, job: Future[None]) -> None:
+        self.fatal = self.fatal or job.exception()
+        if self.fatal is None:
+            self.get_logger().info(f"The model is ready on {self._worker.device}")
+
+    def _follow_publishers(self) -> None:
+        for inlet in self._inlets.values():
+            inlet.follow_publishers()
+
+    def _report(self) -> None:
+        if self._settings.configured:
+            cameras, waiting = self._history.cameras(self._now()), len(self._desk.waiting)
+            self._diagnostics.publish(
+                cameras, self._inlets, self._settings["slop"], self._worker.device, waiting
+            )
+
+    def _hear(self, message: Any) -> None:
+        question = self._listener.hear(message, self._now())
+        if question is not None:
+            self._ask(question)
+
+    async def _serve(self, request: Ask.Request, response: Ask.Response) -> Ask.Response:
+        question = Question(
+            request.question, self._now(), nanoseconds(request.stamp), request.conversation_id
+        )
+        if self._active:
+            response.answer = await self._ask(
+                question, request.request_id, request.views, request.images
+            ).answered
+        else:
+            reply = failure(question, Status.REJECTED, "The node is not active; activate it first.")
+            response.answer = answer_message(question, reply, request.request_id, 0.0)
+        return response
+
+    def _ask(
+        self, question: Question, request_id: str = "", views: Sequence[str] = (), images: Sequence[Any] = ()
+    ) -> Ticket:
+        def moments() -> list[Moment]:
+            if images or views:
+                return [Moment.of_images(views or ["exo"], images, question.arrival)]
+            return self._history.moments(question.arrival, question.stamp)
+
+        return self._desk.take(question, request_id, moments, self._settings["max_waiting"])
+
+    def _deliver(self, ticket: Ticket, reply: Reply) -> None:
+        latency = time.monotonic() - ticket.received
+        try:
+            answer = answer_message(ticket.question, reply, ticket.request_id, latency)
+        except Exception as error:  # a result that no message can hold still owes an answer
+            reply = failure(ticket.question, Status.ERROR, f"The answer is malformed: {error!r}")
+            answer = answer_message(ticket.question, reply, ticket.request_id, latency)
+        ticket.answered.set_result(answer)
+        self._outputs.publish(answer, reply, self._listener.say(reply.answer, self._now()))
+        self._diagnostics.count(answer.status, answer.sentence, latency)
+        self.get_logger().info(f"{answer.question!r}: {answer.sentence} ({answer.status}, {latency:.2f} s)")
+
+    def _apply(self, changes: Settings) -> None:
+        self._history.timing = timing_of(self._settings.values)
+        self._listener.wake_phrase = self._settings["wake_phrase"]
+        if "min_confidence" in changes:
+            self._worker.set_min_confidence(changes["min_confidence"])
+        if "vocabulary" in changes:
+            self._desk.when_done(self._worker.set_vocabulary(changes["vocabulary"]), self._vocabulary_set)
+
+    def _vocabulary_set(self, job: Future[None]) -> None:
+        if job.exception() is not None:
+            self.get_logger().error(f"Keeping the earlier vocabulary: {job.exception()}")

@@ -1,0 +1,75 @@
+"""The one thread that touches the model, so that the executor's thread is always free for frames."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from eqamx_ros.core.terms import Status
+from eqamx_ros.ros.settings import Settings
+from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
+from eqamx_ros.streams.history import Moment
+
+if TYPE_CHECKING:
+    from eqamx_ros import Engine
+
+LoadEngine = Callable[..., "Engine"]  # takes the arguments of Engine.load
+
+
+class Worker:
+    """Runs jobs in the order given, so a question that comes during loading simply waits its turn."""
+
+    def __init__(self, load_engine: LoadEngine) -> None:
+        self.device = ""  # empty until the model is ready
+        self._load_engine = load_engine
+        self._answerer: Answerer | None = None
+        self._model_confidence = 0.0
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inference")
+
+    def load(self, settings: Settings) -> Future[None]:
+        """Load the model and warm it up."""
+
+        def job() -> None:
+            paths = {name: settings[name] or None for name in ("encoders", "vocabulary")}
+            engine = self._load_engine(settings["model"] or None, device=settings["device"], **paths)
+            engine.warm_up()
+            self._answerer, self._model_confidence = Answerer(engine), engine.min_confidence
+            self._apply_confidence(settings["min_confidence"])
+            self.device = str(engine.device)
+
+        return self._thread.submit(job)
+
+    def unload(self) -> None:
+        """Let go of the model, after the questions that are already waiting."""
+
+        def job() -> None:
+            self._answerer, self.device = None, ""
+
+        self._thread.submit(job)
+
+    def answer(self, question: Question, moments: Sequence[Moment]) -> Future[Reply]:
+        """Answer one question. The future never holds an exception."""
+
+        def job() -> Reply:
+            if self._answerer is None:
+                return failure(question, Status.ERROR, "The model could not be loaded.")
+            return self._answerer.answer(question, moments)
+
+        return self._thread.submit(job)
+
+    def set_vocabulary(self, path: str) -> Future[None]:
+        """Use another vocabulary from the next question on."""
+
+        def job() -> None:
+            if self._answerer is not None:
+                self._answerer.engine.set_vocabulary(path or None)
+                self._answerer.forget_scene()
+
+        return self._thread.submit(job)
+
+    def set_min_confidence(self, value: float) -> None:
+        """Use another threshold from the next question on. Negative restores the model's."""
+        self._thread.submit(self._apply_confidence, value)
+
+    def _apply_confidence(self, value: float) -> None:
+        if self._answerer is not None:
+            self._answerer.engine.min_confidence = self._model_confidence if value < 0 else value

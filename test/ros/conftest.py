@@ -1,0 +1,39 @@
+import pytest
+from support.running_node import running_node
+from support.stand_in_node import node_command
+from support.stand_in_squares import line, write_questions
+
+from eqamx_ros.cli import demo
+from eqamx_ros.ros import private
+from eqamx_ros.ros.settings import SETTINGS
+
+# One process serves most tests: its top camera is the compressed one, and slop is given as an integer.
+SHARED = {"top_topic": "/top/image_raw/compressed", "slop": 1}
+QUICK = {"gesture_window": 0, "max_age": 1}
+
+
+@pytest.fixture(scope="session")
+def shared_node():
+    with running_node(SHARED) as operator:
+        operator.wait_for_model()
+        yield operator
+
+
+@pytest.fixture
+def eqa(shared_node):
+    """The shared node with its live parameters reset. Its cameras stop when the test ends."""
+    defaults = {name: setting.default for name, setting in SETTINGS.items() if setting.live}
+    assert shared_node.set(**defaults | QUICK).successful
+    yield shared_node
+    shared_node.stream({})
+    shared_node.clock_offset = 0
+
+
+@pytest.fixture
+def stand_in_recording(tmp_path, monkeypatch):
+    """Put squares in place of the shipped recording, and the stand-in in place of the model."""
+    views = ("ego", "exo", "top")
+    write_questions(tmp_path / "questions.jsonl", [line("red", views=views), line("blue", "and that", views)])
+    monkeypatch.setattr(demo, "resource", lambda name: tmp_path)
+    monkeypatch.setattr(private, "NODE_COMMAND", node_command())
+    monkeypatch.chdir(tmp_path)
