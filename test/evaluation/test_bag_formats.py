@@ -122,3 +122,28 @@ def test_what_is_no_bag_is_refused_with_its_cause(tmp_path, files, message):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         replay(tmp_path)
+
+
+def test_the_write_ahead_log_of_a_killed_recorder_is_read(tmp_path):
+    source = data_file(record(tmp_path / "bag", story(["red"]), "sqlite3"))
+    (tmp_path / "killed").mkdir()
+    with closing(sqlite3.connect(source, isolation_level=None)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+        later = "SELECT topic_id, timestamp + 1000000000, data FROM messages"
+        database.execute(f"INSERT INTO messages (topic_id, timestamp, data) {later}")
+        for name in (source.name, f"{source.name}-wal"):
+            shutil.copy(source.with_name(name), tmp_path / "killed")
+    assert values(tmp_path / "killed") == ["red", "red"]
+
+
+def test_the_open_chunk_of_a_killed_ros1_recorder_is_read(tmp_path):
+    data = bytearray(record(tmp_path / "x.bag", story(), "ros1").read_bytes())
+    # Until it is closed, a chunk's length and the index's position are zero.
+    chunk = data.index(b"compression=none")
+    length = data.index(b"size=", chunk) + len(b"size=") + 4
+    (size,) = struct.unpack_from("<I", data, length)
+    struct.pack_into("<I", data, length, 0)
+    struct.pack_into("<Q", data, data.index(b"index_pos=") + len(b"index_pos="), 0)
+    (tmp_path / "x.bag.active").write_bytes(data[: length + 4 + size])
+    answers, warnings = replay(tmp_path / "x.bag.active")
+    assert ([answer["value"] for answer in answers], "no index" in warnings) == (list(PAINTS), True)

@@ -1,0 +1,52 @@
+"""No registry has ROS's `launch`, so the launch file runs against a stand-in that only records its calls."""
+
+import runpy
+import sys
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from typer.main import get_command
+
+from eqamx_ros.cli.main import app
+from eqamx_ros.core.resources import resource
+
+MODULES = ("launch", "launch.actions", "launch.event_handlers", "launch.launch_description_sources")
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    stand_in = mock.Mock(RegisterEventHandler=lambda handler: handler)
+    stand_in.ExecuteProcess = stand_in.OnProcessIO = stand_in.OnProcessExit = SimpleNamespace
+    for module in MODULES:
+        monkeypatch.setitem(sys.modules, module, stand_in)
+    file = runpy.run_path(str(resource("launch") / "replay.launch.py"))
+    given = dict.fromkeys([*file["OPTIONS"], "wake_phrase"], "1") | {
+        "bag": "my bag",
+        "namespace": "robot",
+        "python": "",
+    }
+    return file["score_bag"](SimpleNamespace(launch_configurations=given))
+
+
+def test_every_launch_argument_is_an_option_of_the_scorer(launched):
+    options = get_command(app).commands["replay"].make_context("replay", launched[-1].cmd[4:]).params
+    assert (options["listen"], options["fail_under"], options["answer_topic"]) == (
+        True,
+        1,
+        "/robot/eqa/answer",
+    )
+
+
+def test_the_bag_is_played_once_when_the_scorer_is_ready(launched):
+    pieces = [b"eqamx: listening; now run: ros2 bag play 'my bag' --delay 3", b" --topics /a\n", b"more\n"]
+    early, player, again = (launched[0].on_stderr(SimpleNamespace(text=piece)) for piece in pieces)
+    assert (early, again) == (None, None)
+    assert player.cmd == ["ros2", "bag", "play", "my bag", "--delay", "3", "--topics", "/a"]
+
+
+def test_a_failed_gate_fails_the_launch(launched):
+    with pytest.raises(RuntimeError, match="status 1"):
+        launched[1].on_exit(
+            SimpleNamespace(returncode=1, process_name="score"), SimpleNamespace(is_shutdown=False)
+        )
