@@ -1,5 +1,7 @@
 """English plurals of object names, both ways."""
 
+from collections.abc import Container
+
 _IRREGULAR = {
     "knife": "knives",
     "leaf": "leaves",
@@ -13,6 +15,13 @@ _IRREGULAR = {
     "cactus": "cacti",
     "person": "people",
 }
+# One such thing already ends in s.
+_ALWAYS_PLURAL = (
+    *("scissors", "pliers", "tongs", "tweezers", "shears", "binoculars", "glasses", "goggles", "headphones"),
+    *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "lens", "thermos", "canvas", "atlas"),
+)
+# Their plurals look like those of words in -y.
+_ENDING_IN_IE = ("cookie", "brownie", "smoothie", "hoodie", "beanie", "movie", "veggie", "plushie", "necktie")
 
 
 def plural(name: str) -> str:
@@ -28,3 +37,37 @@ def plural(name: str) -> str:
     elif not head.endswith("s"):
         head += "s"
     return head + of + rest
+
+
+def singular(name: str, known: Container[str] = (), *, counting: bool = False) -> str:
+    """The name of one. A `known` name stays, unless we are `counting` and its singular is known too."""
+    head, of, rest = name.partition(" of ")
+    stems = [stem + of + rest for stem in _stems(head)]
+    known_stem = next((stem for stem in stems if stem in known), None)
+    if name in known and not (counting and known_stem):
+        return name
+    if known_stem:
+        return known_stem
+    if head.endswith(("wine glasses", "drinking glasses", "shot glasses", "water glasses")):
+        return stems[0]
+    return stems[0] if stems and not head.endswith(_ALWAYS_PLURAL) else name
+
+
+def _stems(words: str) -> list[str]:
+    """What the last word may be the plural of, the likeliest first."""
+    before, space, word = words.rpartition(" ")
+    for one, many in _IRREGULAR.items():
+        if word.endswith(many):
+            return [words.removesuffix(many) + one]
+    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "'s", "us", "is")):
+        stems = [word[:-1]] if word in ("kiwis", "skis", "menus", "zucchinis", "chilis") else []
+    elif word.endswith("ies") and len(word) > 4 and not word[:-1].endswith(_ENDING_IN_IE):
+        stems = [word[:-3] + "y", word[:-1]]
+    elif (
+        word.endswith(("sses", "xes", "zes", "ches", "shes", "buses", "lenses", "thermoses"))
+        and word != "axes"
+    ):
+        stems = [word[:-2], word[:-1]]
+    else:
+        stems = [word[:-1], word.removesuffix("es")] if word.endswith("es") else [word[:-1]]
+    return [before + space + stem for stem in stems]

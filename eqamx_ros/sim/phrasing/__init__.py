@@ -1,15 +1,22 @@
 """Put a `Query` into words."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.query import Query
 from eqamx_ros.sim.phrasing.sentence import Sentence, unmark
+from eqamx_ros.sim.phrasing.spoken import held_out, spoken
 from eqamx_ros.sim.phrasing.templates import template
 
 __all__ = ["STYLES", "Sentence", "phrase", "phrase_with_spans"]
 
-_GRAMMARS = {"template": template}
+_GRAMMARS: dict[str, Callable[[Query, np.random.Generator], str]] = {
+    "template": template,  # the paper's wordings
+    "spoken": spoken,  # everyday speech and typing, with slips
+    "held_out": held_out,  # the same in frames that training never uses
+}
 STYLES = tuple(_GRAMMARS)
 
 

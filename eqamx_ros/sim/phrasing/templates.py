@@ -60,7 +60,8 @@ def _count(query: Query, rng: np.random.Generator) -> str:
     target = query.target
     noun = mark(plural(target.name), TARGET) if target.name else "objects"
     among = "" if target.deixis is Deixis.NONE else "of those "
-    return f"how many {among}{_attributes(target, rng)}{noun} are{_relation(query, rng) or ' there'}?"
+    things = "of them" if target == Mention(deixis=Deixis.IT) else among + _attributes(target, rng) + noun
+    return f"how many {things} are{_relation(query, rng) or ' there'}?"
 
 
 def _relation(query: Query, rng: np.random.Generator) -> str:

@@ -1,0 +1,130 @@
+"""Talk that is no question for the engine, one frame a line, in the notation of `patterns`.
+
+{word} is any word at all. The other slots describe an object, which the talk is about in some other way.
+"""
+
+# A pattern cannot be wrapped, since each line is one alternative.
+# ruff: noqa: E501
+
+_CHAT = """
+    (hello|hi|hey|good (morning|evening|night|afternoon)|bye|goodbye|see you (later|tomorrow)) (robot|there||)
+    (thanks|thank you (very much|so much|)|cheers|sorry|never mind|forget it|no problem|you're welcome|my bad)
+    (yes|no|okay|ok|yeah|nope|sure|maybe|stop|wait|cancel|help|what|why|wow|oops|great|cool|really|test|you)
+    ($filler|$greeting|$closing) ($filler||)
+    (good|nice|great|bad|terrible) (job|work|robot|one|try|answer|idea|to meet you|weather today)
+    that is (right|wrong|correct|not right|all|enough|it|funny|amazing|interesting|fine|not what i meant)
+    how (are you (doing|today|feeling|)|is it going|was your (day|weekend)|old are you|do you (work|do|feel))
+    (who|what|where) (are you|am i|are we|are you from|are you doing|made you|is there|is speaking)
+    what is (your|my|his|her) (name|age|job|purpose|battery level|problem|opinion|address|birthday|plan)
+    what is (your|my|her|the best|the most popular) (favorite|favourite|) ($color|food|song|movie|animal|{word})
+    (are you|am i|is he|is she) (a robot|alive|there|listening|ok|ready|awake|sure|human|late|right|a {word})
+    (can|do|could|will) you (hear me|see me|help me|understand|dance|sing|speak (french|german)|sleep|dream)
+    do you (like|love|want|need|remember|use|enjoy|hate|believe in|sell) (me|music|{word}|{some}|{the})
+    do you have (a name|feelings|a minute|time|any (idea|questions|advice|plans)|a family|an opinion)
+    what (can you do|do you (see|think|want|mean|know)|did you say|happened|is (up|new|going on|happening|wrong))
+    (i am|we are|he is|she is|you are|they are) (so|very|not||) (tired|hungry|late|happy|done|back|right|{word})
+    (i|we|they|my (mom|boss|friend)) (went to|talked about|love|hate|saw|bought|work at|forgot) (the|a|) {word}
+    (let's|we should|i will|i have to|i am going to) (go|leave|start|eat|call|try) (home|now|later|again|{word}|)
+    (the meeting|the train|dinner|the show|class) (starts|is|was|ends|leaves) (at (five|noon|8)|late|tomorrow)
+    (it is|it was|it looks) (raining|cold|hot|late|a nice day|dark|getting late|sunny) (outside|today|in here|)
+    (thanks for watching|please subscribe|blank audio|music|applause|testing one two three|can i ask you something)
+    (the|no the|i mean the) (other|first|second|third|last|former|latter|other) (one|one|)
+    (both|neither|none|all|either) (of them|of those|one|)
+"""
+_KNOWLEDGE = """
+    what (time|day|year|date|month|season) is it (now|today|in (london|tokyo|{word})||)
+    what is the (time|date|weather|news|temperature|forecast|score|plan|matter|point|answer) (like|today|now||)
+    what is the (capital|population|meaning|history|currency|definition|square root|speed|origin) of $topic
+    what is the (biggest|largest|smallest|tallest|longest|fastest) $feature (in the world|on earth|in $place|)
+    what is the name of (the (president|king|queen|capital) of $place|your (maker|creator)|(that|this) (song|film))
+    what (is|are|is a|is an|was|causes) ({word}|love|gravity|photosynthesis|ai|inflation|{name})
+    (what is|how much is|calculate) $number (plus|minus|times|divided by|percent of) $number
+    how many $units (are|are there|) in (a|an|one|the) (week|year|day|hour|mile|kilo|month|alphabet|world|{word})
+    how many (people|countries|languages|states|planets|stars) (live|are there|are) in ($place|the world|space)
+    how many (legs|sides|wheels|moons|eyes|players|calories|bones) (does|do) (a {word}|a spider|you|mars) have
+    how many (times|years|days|hours|minutes) (did|have|until|since|do) (i|you|we|christmas) ({word}|)
+    how many {kinds} (should i (buy|take|eat|order)|do i need|did (i|you|we) (buy|sell|eat)|were sold|fit in a box)
+    (who|when|why) (is|was|won|wrote|invented|discovered|built|did|does) (the|) ($topic|{name}) ({word}||)
+    where (is|is|was) ($place|mount everest|the (eiffel tower|nearest (station|hospital|bank|restaurant)))
+    where (do|did|does|can|should) (you|i|we|he|penguins) (live|go|come from|work|park|eat|buy {a}|sleep)
+    how (do|can|should|would) (i|you|we) (make|cook|get to|spell|say|fix|learn|use|open|clean) ($topic|{the})
+    how (far|long|old|tall|big|deep|hot) is (the moon|the sun|the ocean|$place|a {word}|a marathon)
+    (is there|do you think there is) (a god|life (on mars|after death)|a (way|chance|reason|problem)|any (news|hope))
+    is (it|today|tomorrow) (raining|going to (rain|snow)|monday|friday|late|cold outside|a holiday|true|time to go)
+    is ($place|the earth|the sun|a {word}) (round|flat|a (country|star|city|planet)|in $place|bigger than $place)
+    what $color (is (the sky|grass|love|the sea)|do you (like|prefer|get if you mix {some_color} and {some_color}))
+    what $color (should i (wear|paint {the}|buy|choose)|goes (well|) with {some_color}|suits me)
+    (which|what) ($feature|team|language|movie|book|way|bus) (is (best|the best|playing)|won|should i (take|see))
+    what (does {word} mean|should i (do|eat|wear|cook|watch)|is for (dinner|lunch)|is on (tv|my calendar|tonight))
+    (tell me about|explain|define|translate|search the web for|what do you know about|spell) $topic
+"""
+_COMMANDS = """
+    $please (pick up|grab|take|bring me|give me|hand me|pass me|fetch|get me|get|lift|hold|pass) ({the}|{the}|{a})
+    $please (open|close|clean|wash|move|push|drop|throw away|fill|empty|remove|turn (on|off|over)|wipe|cut) {the}
+    $please (put|place|move|set|stack|leave|slide) {the} (down|away|here|there|$scene|(next to|on|in) {other})
+    $please (pick|put|turn|switch|throw|hang|paint|make) {the} (up|down|off|on|away|{some_color})
+    $please (go|move|turn|look|drive|come|step|walk) (left|right|forward|back|here|around|up|home|to {the})
+    $please (tell me a (joke|story)|sing (me|) a song|play (some|) (music|{word})|call (mom|{word})|follow me)
+    $please (set (a timer|an alarm) for $number (minutes|)|remind me to {word}|order (a pizza|{a})|make (me|) tea)
+    $please (stop|shut down|be quiet|speak up|repeat that|say that again|start over|wake up|take a (photo|picture))
+    $please (count (to|down from|up to) $number|show me (the (news|way|weather)|a trick)|find (a recipe|a hotel))
+    (describe (the $view|what you see|yourself)|(don't|do not|never) (touch|move|drop|break) {the})
+    (can|may|could|should) i (have|borrow|use|take|eat|drink|keep|buy|throw away) {the}
+    (i want|i need|i would like|i'll have) (some (water|help|coffee|sleep)|to (go|buy {a}|use {the})|a break)
+"""
+_OTHER_PROPERTIES = """
+    how (heavy|big|old|tall|long|wide|expensive|hot|far|full|much|far away|large|small|good) {is} {the}
+    how much (does {the} (cost|weigh|hold)|did {the} cost|(water|coffee|milk) is (left|) in {the})
+    what {is} {the} (made of|made from|for|used for|worth|doing|good for|about|filled with|wearing)
+    what (material|brand|size|shape|price|weight|flavor|model|temperature|texture|language) {is} {the}
+    (what is|$tell) the (weight|price|size|shape|brand|material|height|cost|purpose|owner|age|volume) of {the}
+    (who (owns|made|bought|left|moved|broke|put|took|is using|gave you) {the}|whose {kind} is $that|who is $that)
+    (why {is} {the} (here|there|{some_color}|broken|$scene)|when did (i|you|we) (buy|get|move|last see) {the})
+    {is} {the} (heavy|clean|dirty|empty|full|hot|cold|open|closed|broken|safe|mine|yours|expensive|edible|sharp)
+    {is} {the} (made of (wood|metal|glass|plastic)|(switched|turned|plugged) (on|off|in)|ripe|fresh|new|working)
+    {is} {the} (bigger|smaller|heavier|taller|better|older|darker|cheaper|longer) than {other}
+    {is} {the} (the same (size|shape|weight|height|brand|price|material) as|a different $color (from|than)) {other}
+    (which is (bigger|heavier|better|smaller|cheaper) {the} or {other}|are {the} and {other} different colors)
+    (what does {the} (say|do|cost|weigh|taste like|smell like|mean)|what is (written on|inside|wrong with) {the})
+    (does {the} (work|belong to (me|you)|fit|smell|need (charging|washing)|have a lid)|how does {the} work)
+    ($please read {the}|what (can|should) i do with {the}|where did (you|i|we) (buy|get) {the})
+    how (far|close) {is} {the} (from|to) ({other}|me|you)
+"""
+# The robot hears itself, so its own answers are among the statements.
+_STATEMENTS = """
+    {the} {is} ({some_color}|{some_color}|not {some_color}|{placed}|$scene)
+    {the} {is} (so|very|really|too|||) (nice|mine|broken|dirty|heavy|new|empty|beautiful|ugly|old|gone|{word})
+    (yes|no|i think|||) ($that|$that|it|the one you mean|{the}) is (probably|not|||||) {a}
+    (yes|no|||) there (is ({a}|no {kind}|one {kind})|are ($number|no|$number|some) {some}) ($scene||)
+    (yes|no|sorry||) i (see|can see|do not see|don't see|cannot see|can't see|found|cannot find) ({a}|any {some})
+    i (see|count|counted|can see|found) $number {some}
+    (do you mean|did you mean|which one do you mean) {the} or ({other}|the {some_color} one)
+    (which (one|{kind}) do you mean|do you mean {the}|i am not sure which (one|{kind}) you mean)
+    (yes|no|) {the} (is (not|) the same $color as {other}|is {some_color} (and|but) {other} is {some_color})
+    (yes|no|) (they are (both {some_color}|(not|) the same $color)|both are {some_color}|they differ in $color)
+    (yes|no|) you are (not|) $aiming {the}
+    (that is|it is|you) (described|described it|said|meant|) from (your|my|a neutral|the speaker's) $viewpoint
+    (sorry|) i (can only answer|cannot answer|can't answer|answer) (that|questions about (objects|what i see))
+    (sorry|) i (have no (picture|camera images)|did not understand (that|the question)|don't know|cannot tell)
+    (i|we|she|he|somebody) (like|love|bought|broke|dropped|used|washed|made|hate|moved|ate|sold) ({the}|{a})
+    (what a (nice|lovely|strange|big) {kind}|{the} (fell|broke|looks (nice|good)|belongs to me|needs cleaning))
+"""
+_NOISE = """
+    {word} {word} {word} ({word}|) ({word} {word}|)
+    (the|a|my|and|of) {word} (was|has|will|and|of|with|for) (the|a|) {word} {word} ({word}|)
+    ($number|$number $number|$number $units|)
+    ({foreign}|{foreign} {foreign}|{foreign} {foreign} {foreign} {foreign})
+    (que es eso|wie geht es dir|was ist das|bonjour comment ca va|donde esta el bano|ciao come stai|asdf|qwerty)
+"""
+SPOKEN = "\n".join(
+    block.strip() for block in (_CHAT, _KNOWLEDGE, _COMMANDS, _OTHER_PROPERTIES, _STATEMENTS, _NOISE)
+)
+
+HELD_OUT = """
+    (long time no see|have a lovely evening|you must be joking|what a day this has been|hang in there)
+    (what year did the war end|how many strings has a violin|where does the president live|is pluto a planet)
+    (which river runs through $place|what is the boiling point of water|is there a train to $place tonight)
+    (toss|rinse|unplug|hide|shake) {the}
+    (is {the} dishwasher safe|how fragile {is} {the}|what year was {the} made|who does {the} belong to)
+    ({the} was a gift from my aunt|i never liked {the}|somebody spilled juice on {the})
+"""
