@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.core.errors import InputError, SetupError
+from eqamx_ros.cli.extras import needs_train_extra
+from eqamx_ros.core.errors import InputError
 
 
 def generate(
@@ -22,12 +23,10 @@ def generate(
     """Render scenes and write questions about them. Run it again to resume or extend a split."""
     if not (parts := re.fullmatch(r"(\d+)/(\d+)", shard.strip())):
         raise InputError(f'--shard is "{shard}"; give an index and a count, such as 0/4')
-    try:
+    with needs_train_extra("the simulator"):
         from eqamx_ros.sim.generate import generate_split
 
         outcome = generate_split(out, split, scenes, seed, (int(parts[1]), int(parts[2])), _progress)
-    except ModuleNotFoundError as error:
-        raise SetupError(f"the simulator needs {error.name}; install eqamx_ros[train]") from error
     if outcome.missing:
         print(f"Rendered {outcome.rendered} scenes. Other shards have {outcome.missing} to go.")
     else:

@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from eqamx_ros.cli import compare, demo, evaluate, generate, import_caesar, replay, soak
+from eqamx_ros.cli import (
+    ask,
+    bench,
+    compare,
+    demo,
+    download,
+    evaluate,
+    export,
+    generate,
+    import_caesar,
+    replay,
+    soak,
+    train,
+)
 from eqamx_ros.core.errors import EqaError
 
 BAD_INPUT = 2
@@ -17,6 +30,10 @@ def eqamx() -> None:
     """Point at something, ask about it, and get an answer with the object that it means."""
 
 
+app.command()(ask.ask)
+app.command()(download.download)
+app.command()(train.train)
+app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command()(replay.replay)
 app.command()(compare.compare)
@@ -25,6 +42,7 @@ app.command()(compare.compare)
 app.command()(generate.generate)
 app.command()(import_caesar.import_caesar)
 app.command()(demo.demo)
+app.command()(bench.bench)
 app.command()(soak.soak)
 
 

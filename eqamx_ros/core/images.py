@@ -44,9 +44,14 @@ def check_size(width: int, height: int, source: str) -> None:
         )
 
 
-def write_image(path: Path, rgb: Rgb, quality: int = 90) -> None:
-    """Write a picture atomically, in the format that its suffix names."""
+def check_image_name(path: Path) -> None:
+    """Refuse a name whose suffix is of no image format."""
     if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
         raise InputError(f"cannot tell an image format from {path}; end the name in .png or .jpg")
+
+
+def write_image(path: Path, rgb: Rgb, quality: int = 90) -> None:
+    """Write a picture atomically, in the format that its suffix names."""
+    check_image_name(path)
     with atomic_path(path) as partial:
         Image.fromarray(rgb).save(partial, quality=quality)

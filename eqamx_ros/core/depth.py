@@ -1,0 +1,89 @@
+"""Where a box's object is in space, from depth that is aligned with the picture."""
+
+import numpy as np
+
+from eqamx_ros.core.boxes import Box, Floats
+
+Triple = tuple[float, float, float]
+
+_LEAST_POINTS = 6
+_MOST_SAMPLES = 64  # along a side of the box
+_RIM = 0.25  # of the box's size: the band round it that shows what the object stands on
+_ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
+_PLANE_TRIALS = 40
+_PLANE_SHARE = 0.3  # of the rim that must lie in one plane for it to be a table, floor or wall
+
+
+def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple] | None:
+    """Centre and size in metres in the optical frame, or None where there is too little depth.
+
+    `depth` is in metres, with NaN or zero where unknown. A camera sees only an object's near side, so the
+    object is taken to reach down to what it stands on, and to be about as deep as it is narrow.
+    """
+    x0, y0, x1, y1 = box
+    dx, dy = (x1 - x0) * _RIM + 2, (y1 - y0) * _RIM + 2
+    pixels, points = _cloud((x0 - dx, y0 - dy, x1 + dx, y1 + dy), depth, intrinsics)
+    offset = (np.abs(pixels - ((x0 + x1) / 2, (y0 + y1) / 2)) / (max(x1 - x0, 1), max(y1 - y0, 1))).max(1)
+    inside = offset <= 0.5
+    if inside.sum() < _LEAST_POINTS:
+        return None
+    plane = _support(points[~inside])
+    if plane is not None:
+        raised = inside & (points @ plane[:3] + plane[3] > _ON_PLANE * points[:, 2])
+        inside = raised if raised.sum() > max(_LEAST_POINTS, inside.sum() / 10) else inside
+    points, offset = points[inside], offset[inside]
+    distance = np.median(points[offset <= np.quantile(offset, 0.4), 2])
+    sides = np.array([x1 - x0, y1 - y0]) * distance / np.diag(intrinsics)[:2]
+    points = points[np.abs(points[:, 2] - distance) <= 0.7 * sides.max() + _ON_PLANE]
+    if not len(points):
+        return None
+    low, high = np.quantile(points, (0.02, 0.98), axis=0)
+    center = _center(points, plane, sides.min())
+    size = np.maximum(high - low, (0, 0, 2 * (center[2] - low[2])))
+    return tuple(center.tolist()), tuple(size.tolist())
+
+
+def _center(points: Floats, plane: Floats | None, narrow: float) -> Floats:
+    low, high = np.quantile(points, (0.02, 0.98), axis=0)
+    middle = (low + high) / 2
+    sight = middle / np.linalg.norm(middle)
+    near, far = np.quantile(points @ sight, (0.02, 0.98))
+    thickness = max(far - near, 0.8 * narrow)
+    if plane is not None:
+        # Nothing reaches through what it stands on, which keeps a flat thing flat.
+        heights = points @ plane[:3] + plane[3]
+        thickness = max(
+            far - near, min(thickness, np.quantile(heights, 0.98) / (abs(sight @ plane[:3]) + 0.05))
+        )
+    return np.asarray(sight * (near + thickness / 2))
+
+
+def _cloud(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Floats, Floats]:
+    """Pixels (n, 2) of a box that have a depth, and their points (n, 3)."""
+    height, width = depth.shape
+    x0, y0, x1, y1 = np.clip(np.round(box), 0, (width, height, width, height)).astype(int)
+    y, x = np.mgrid[
+        y0 : y1 : 1 + (y1 - y0) // _MOST_SAMPLES, x0 : x1 : 1 + (x1 - x0) // _MOST_SAMPLES
+    ].reshape(2, -1)
+    known = np.isfinite(depth[y, x]) & (depth[y, x] > 0)
+    pixels = np.column_stack([x, y])[known].astype(float)
+    rays = np.column_stack([(pixels - intrinsics[:2, 2]) / np.diag(intrinsics)[:2], np.ones(len(pixels))])
+    return pixels + 0.5, rays * depth[y, x][known, None]
+
+
+def _support(points: Floats) -> Floats | None:
+    """The plane (normal towards the camera, offset) that holds most of the points, by RANSAC."""
+    if len(points) < _LEAST_POINTS:
+        return None
+    a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _PLANE_TRIALS))]
+    normals = np.cross(b - a, c - a)
+    lengths = np.linalg.norm(normals, axis=1)
+    normals /= lengths[:, None] + 1e-12
+    near = (np.abs(points @ normals.T - (normals * a).sum(1)) < _ON_PLANE * points[:, 2:]) & (lengths > 1e-9)
+    inliers = points[near[:, near.sum(0).argmax()]]
+    if len(inliers) < max(3, _PLANE_SHARE * len(points)):
+        return None
+    middle = inliers.mean(0)
+    normal = np.linalg.svd(inliers - middle, full_matrices=False)[2][2]
+    normal *= -np.sign(normal @ middle)
+    return np.append(normal, -normal @ middle)

@@ -1,0 +1,126 @@
+"""The objects of a scene, each fused over the views that see it, ready for any question."""
+
+from collections.abc import Callable, Mapping
+
+import torch
+from torch import Tensor
+
+from eqamx_ros.core.query import Mention, Query
+from eqamx_ros.core.speaker import EYE, KNUCKLE, POINTS, SETTING
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.inference.matching import match_views
+from eqamx_ros.inference.parts import Parts
+from eqamx_ros.inference.percept import Percept
+from eqamx_ros.model.case import NAME_DIM, OBJECTS, Case, encode_slots
+from eqamx_ros.model.detector import name_logits
+from eqamx_ros.model.geometry import turn
+from eqamx_ros.model.layers import soft_log
+
+_UNSEEN_LOGIT = -20.0
+_NAMED_PLACES = 5  # of OBJECTS, kept for what fits a name best, however unlike a thing at hand it is
+
+
+class Inventory:
+    """An object's number is its row in `members`."""
+
+    def __init__(self, parts: Parts, percepts: Mapping[str, Percept]) -> None:
+        self.percepts = percepts
+        self.members, self.sides = match_views(parts, percepts)
+        self.seen = self.members >= 0  # (objects, views)
+        self._embeddings = self.gather(lambda _, percept: percept.embeddings)
+        familiarity = self.gather(lambda _, percept: percept.familiarity)
+        codes = self.gather(lambda _, percept: percept.codes)
+        colors, self.name_vectors = parts.fuse(codes, self.seen, familiarity, self._embeddings)
+        self.colors = colors.softmax(-1)
+        self._layout = self.gather(
+            lambda view, percept: turn(percept.layout, torch.tensor(-self.sides[view]))
+        )
+        self._evidence = self.gather(lambda _, percept: _evidence(percept))
+        scores = self.gather(lambda _, percept: percept.scores.sigmoid())
+        self.thingness, self.wholeness = scores.amax(1).unbind(1)
+        self._familiarity = familiarity.sum(1) / self.seen.sum(1)
+        self.familiarity = float(self._familiarity @ self.thingness / (self.thingness.sum() + 1e-6))
+        self._salience = torch.maximum(scores[..., 0].sum(1), self._evidence[..., 3].sum(1) * 2)
+        self._name_norm = (self.name_vectors @ parts.probes.T).logsumexp(1)
+        self._best_score = self._detected(parts.probes).amax((1, 2))
+        self._context = self._describe_context()
+        self._name_fits: dict[str, Tensor] = {"": torch.zeros(len(self.members), NAME_DIM)}
+
+    def gather(self, column: Callable[[str, Percept], Tensor]) -> Tensor:
+        """A value of each candidate, laid out as (objects, views, ...) with zeros where a view is blind."""
+        columns = {view: column(view, percept) for view, percept in self.percepts.items()}
+        like = next(iter(columns.values()))
+        table = like.new_zeros(*self.members.shape, *like.shape[1:])
+        for view, values in columns.items():
+            at = VIEWS.index(view)
+            table[self.seen[:, at], at] = values[self.members[self.seen[:, at], at]]
+        return table
+
+    def case(
+        self,
+        query: Query,
+        embed: Callable[[str], Tensor],
+        focus: int | None = None,
+        among: tuple[int, ...] = (),
+    ) -> tuple[Case, Tensor]:
+        """The reasoner's input without its batch axis, and the numbers of the objects in it.
+
+        `focus` stands in for the gesture. With `among`, all other objects are blanked out.
+        """
+        wanted = (query.target.name, (query.anchor or Mention()).name)
+        names = torch.stack([self._name_fit(name, embed) for name in wanted])
+        priority = self._salience.clone()
+        for fit in (fit for fit, name in zip(names, wanted, strict=True) if name):
+            priority[(fit[:, 2] + fit[:, 7]).topk(_NAMED_PLACES).indices] += 0.5
+        priority[[*among, *([] if focus is None else [focus])]] += 100
+        chosen = priority.topk(OBJECTS).indices
+        if among:
+            # The rest are stood in for by the scene's least plausible box, which fits nothing.
+            chosen[len(among) :] = (self.wholeness + self._salience).argmin()
+        focused = (chosen == (-1 if focus is None else focus)).float()
+        objects = (self._evidence[chosen], self._layout[chosen], self.colors[chosen], focused)
+        return Case(torch.tensor(encode_slots(query)), names[:, chosen], *objects, self._context), chosen
+
+    def _detected(self, names: Tensor) -> Tensor:
+        """The detector's logits, (objects, views, names)."""
+        logits = self._embeddings.new_full((*self.seen.shape, len(names)), _UNSEEN_LOGIT)
+        logits[self.seen] = name_logits(self._embeddings[self.seen], names)
+        return logits
+
+    def _name_fit(self, name: str, embed: Callable[[str], Tensor]) -> Tensor:
+        if name not in self._name_fits:
+            text = embed(name)
+            detected = self._detected(text[None])[..., 0]
+            best = detected.amax(1)
+            mean = (detected * self.seen).sum(1) / self.seen.sum(1)
+            named = (self.name_vectors @ text - self._name_norm).clamp(-12, 0)
+            plausible = named + (self.wholeness + 1e-3).log()
+            cues = [named / 4 + 1, named.exp() * 2, (best + 3) / 2, (mean + 3) / 2]
+            cues += [(best - self._best_score).clamp_max(0) / 2, (best - best.max()) / 2]
+            cues += [(plausible - plausible.max()).clamp_min(-8) / 4, self.wholeness * 2, self._familiarity]
+            self._name_fits[name] = torch.stack([*cues, self.seen.sum(1) / len(self.percepts)], 1)
+        return self._name_fits[name]
+
+    def _describe_context(self) -> Tensor:
+        per_view = torch.zeros(len(VIEWS), 5)
+        for view, percept in self.percepts.items():
+            unseen, nobody = percept.meant[-2:].exp().tolist()
+            there = percept.reading[POINTS][2::3].sigmoid().tolist()
+            per_view[VIEWS.index(view)] = torch.tensor([1, 1 - nobody, unseen, there[KNUCKLE], there[EYE]])
+        shelf = float(
+            torch.stack([percept.reading[SETTING][4] for percept in self.percepts.values()]).mean().sigmoid()
+        )
+        speaker_seen = 1.0 if "ego" in self.percepts else float(per_view[:, 3:].max())
+        # Without its camera, the robot is taken to face the speaker, or to stand beside them at a shelf.
+        assumed = (0 if shelf > 0.5 else 2) if speaker_seen > 0.5 else self.sides.get("top", 0)
+        self.observer_side = self.sides.get("exo", assumed)
+        scene = [shelf, self.familiarity, speaker_seen, self.observer_side == 0, self.observer_side]
+        return torch.cat([per_view.flatten(), torch.tensor(scene)])
+
+
+def _evidence(percept: Percept) -> Tensor:
+    meant = percept.meant[:-2].exp()
+    thing, whole = (percept.scores / 4).clamp(-2, 2).unbind(1)
+    return torch.stack(
+        [torch.ones_like(meant), thing, whole, meant, soft_log(meant) + 2, percept.precision], 1
+    )

@@ -1,0 +1,57 @@
+"""What a model folder holds, and the format's version."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from eqamx_ros.core.errors import ModelError
+from eqamx_ros.core.files import write_atomically
+
+FORMAT_VERSION = 1
+CONFIG = "config.json"
+WEIGHTS = "weights.safetensors"  # the source of truth
+GRAPH = "model.ts"  # the same weights as TorchScript, which is what runs
+GROUNDED = "grounded"
+ENCODERS = {
+    "detector": "google/owlvit-base-patch32",
+    "patches": "facebook/dinov2-small",
+    "sentences": "sentence-transformers/all-MiniLM-L6-v2",
+}
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    """A model folder's `config.json`."""
+
+    kind: str = GROUNDED
+    encoders: dict[str, str] = field(default_factory=lambda: dict(ENCODERS))  # role to hub repository
+    options: dict[str, Any] = field(default_factory=dict)  # the network's constructor arguments
+    checksums: dict[str, str] = field(default_factory=dict)  # file name to SHA-256
+    format_version: int = FORMAT_VERSION
+
+    def write(self, folder: Path) -> None:
+        """Write it into a model's or a run's folder."""
+        write_atomically(folder / CONFIG, json.dumps(asdict(self), indent=1) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "ModelConfig":
+        """Read it from a model's or a run's folder."""
+        if not (folder / CONFIG).is_file():
+            raise ModelError(
+                f"{folder} holds no model ({CONFIG} is missing); name a folder from `eqamx export`"
+            )
+        try:
+            fields = json.loads((folder / CONFIG).read_bytes())
+            if fields["format_version"] != FORMAT_VERSION:
+                raise ModelError(
+                    f"{folder} has model format {fields['format_version']!r}, but this release reads "
+                    f"{FORMAT_VERSION}; upgrade eqamx_ros"
+                )
+            return cls(
+                str(fields["kind"]), *(dict(fields[key]) for key in ("encoders", "options", "checksums"))
+            )
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(
+                f"{folder / CONFIG} is damaged ({error!r}); export or install the model again"
+            ) from error

@@ -1,0 +1,37 @@
+"""Turn pictures into an encoder's input."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from eqamx_ros.core.images import Rgb
+
+GRID_CELLS = 300  # patches a view, 20 x 15 at 4:3; the cost of perception is proportional to it
+_MIN_CELLS = 5  # along either side, however thin the picture
+
+
+def grid_for(rgb: Rgb) -> tuple[int, int]:
+    """Columns and rows of patches that keep the picture's proportions."""
+    height, width = rgb.shape[:2]
+    columns = int(np.clip(round((GRID_CELLS * width / height) ** 0.5), _MIN_CELLS, GRID_CELLS // _MIN_CELLS))
+    return columns, round(GRID_CELLS / columns)
+
+
+def resize(rgb: Rgb, width: int, height: int) -> Rgb:
+    """Resize without aliasing."""
+    shrinking = width < rgb.shape[1]
+    return np.asarray(
+        cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
+    )
+
+
+def normalize(
+    pictures: Sequence[Rgb], mean: Sequence[float], std: Sequence[float], encoder: nn.Module
+) -> Tensor:
+    """Pictures of one size as (batch, 3, height, width), on the encoder's device and in its precision."""
+    like = next(encoder.parameters())
+    pixels = torch.from_numpy(np.stack(pictures)).to(like.device).to(like.dtype)
+    return ((pixels / 255 - like.new_tensor(mean)) / like.new_tensor(std)).permute(0, 3, 1, 2)

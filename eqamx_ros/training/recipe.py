@@ -1,0 +1,93 @@
+"""A training run's settings, from a YAML file."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import yaml
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.resources import resource
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How long and how fast one stage trains."""
+
+    steps: int
+    batch: int
+    lr: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """See config/train_grounded.yaml."""
+
+    seed: int
+    quantize: bool
+    held_out: float
+    practice_worlds: float
+    imagined_worlds: int
+    sentences: int
+    questions: int
+    stages: dict[str, Schedule]
+
+    def shortened(self, most_steps: int) -> "Recipe":
+        """No stage longer than `most_steps`, and no more data made than those steps can draw."""
+        stages = {
+            name: replace(stage, steps=min(stage.steps, most_steps)) for name, stage in self.stages.items()
+        }
+        drawn = {name: stage.steps * stage.batch for name, stage in stages.items()}
+        return replace(
+            self,
+            stages=stages,
+            imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
+            sentences=min(self.sentences, drawn["question_reader"]),
+            questions=min(self.questions, drawn["reasoner"]),
+        )
+
+
+def read_recipe(path: Path | None = None) -> Recipe:
+    """The shipped recipe, with whatever the file at `path` sets in its place."""
+    settings = _read(resource("config") / "train_grounded.yaml")
+    if path is not None:
+        _override(settings, _read(path), path)
+    recipe = Recipe(
+        **settings | {"stages": {name: Schedule(**stage) for name, stage in settings["stages"].items()}}
+    )
+    counts = [recipe.imagined_worlds, recipe.sentences, recipe.questions]
+    counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
+    if min(counts) <= 0 or not 0 <= recipe.held_out < 1 or min(recipe.seed, recipe.practice_worlds) < 0:
+        raise InputError(
+            f"{path} has a setting out of range; counts and rates are positive, held_out is below 1"
+        )
+    return recipe
+
+
+def _read(path: Path) -> dict:
+    try:
+        return yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(
+            f"cannot read the recipe {path}: {error}; start from config/train_grounded.yaml"
+        ) from error
+
+
+def _override(settings: dict, changes: object, path: Path) -> None:
+    if not isinstance(changes, dict):
+        raise InputError(f"{path} has {changes!r} where it should set some of {', '.join(settings)}")
+    for key, value in changes.items():
+        if key not in settings:
+            raise InputError(f"{path} sets the unknown {key!r}; choose from {', '.join(settings)}")
+        kind = type(settings[key])
+        if kind is dict:
+            _override(settings[key], value, path)
+            continue
+        try:
+            # YAML reads 1e-3 as text.
+            settings[key] = float(value) if kind is float else value
+        except (TypeError, ValueError):
+            settings[key] = None
+        if type(settings[key]) is not kind:
+            raise InputError(
+                f"{path} sets {key} to {value!r}; give {'an' if kind is int else 'a'} {kind.__name__}"
+            )
