@@ -20,6 +20,7 @@ _ALWAYS_PLURAL = (
     *("scissors", "pliers", "tongs", "tweezers", "shears", "binoculars", "glasses", "goggles", "headphones"),
     *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "lens", "thermos", "canvas", "atlas"),
 )
+_SELDOM_PLURAL = ("us", "is")  # "asparagus", "iris"; only the vocabulary can tell "kiwis" from these
 # Their plurals look like those of words in -y.
 _ENDING_IN_IE = ("cookie", "brownie", "smoothie", "hoodie", "beanie", "movie", "veggie", "plushie", "necktie")
 
@@ -50,7 +51,7 @@ def singular(name: str, known: Container[str] = (), *, counting: bool = False) -
         return known_stem
     if head.endswith(("wine glasses", "drinking glasses", "shot glasses", "water glasses")):
         return stems[0]
-    return stems[0] if stems and not head.endswith(_ALWAYS_PLURAL) else name
+    return stems[0] if stems and not head.endswith(_ALWAYS_PLURAL + _SELDOM_PLURAL) else name
 
 
 def _stems(words: str) -> list[str]:
@@ -59,8 +60,8 @@ def _stems(words: str) -> list[str]:
     for one, many in _IRREGULAR.items():
         if word.endswith(many):
             return [words.removesuffix(many) + one]
-    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "'s", "us", "is")):
-        stems = [word[:-1]] if word in ("kiwis", "skis", "menus", "zucchinis", "chilis") else []
+    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "'s")):
+        stems = []
     elif word.endswith("ies") and len(word) > 4 and not word[:-1].endswith(_ENDING_IN_IE):
         stems = [word[:-3] + "y", word[:-1]]
     elif (

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from transformers import BatchEncoding, BertModel, PreTrainedTokenizerFast
 
-REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 FEATURES = 384
 LAYERS = 3  # of six: half the cost, and the reader's own layers add the context
 # A recogniser's punctuation is a guess, so none is read. Apostrophes inside words stay.
