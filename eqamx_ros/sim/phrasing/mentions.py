@@ -55,8 +55,8 @@ class Describer:
     def indefinite(self, mention: Mention, brackets: str) -> str:
         """Such as "a red mug", "a pair of scissors" or "something red"."""
         if not mention.name and self.chance(0.6):
-            words = (self.say("(something|anything)"), self.size(mention.size), self.color(mention.color))
-            return " ".join((*words, self.location_after(mention.location)))
+            vague = (self.say("(something|anything)"), self.size(mention.size), self.color(mention.color))
+            return " ".join((*vague, self.location_after(mention.location)))
         words = self.described(mention, brackets)
         if mention.name and mention.name == plural(mention.name) and self.chance(0.6):
             return f"a pair of {words}"
