@@ -46,7 +46,7 @@ class Desk:
         ticket = Ticket(question, request_id or f"eqa-{next(self._numbers)}")
         try:
             if len(self.waiting) >= limit:
-                raise InputError(f"{limit} questions are already waiting; ask again shortly.")
+                raise InputError(f"{limit} questions are already waiting; ask again shortly")
             candidates = moments()
             reply = refusal(question, candidates)
         except InputError as error:

@@ -55,7 +55,8 @@ class EqaNode(LifecycleNode):
             self.trigger_configure()
             self.trigger_activate()
         # Last, so that a client who has waited for it finds the node listening.
-        self.create_service(Ask, "~/ask", self._serve, callback_group=ReentrantCallbackGroup())
+        several_at_once = ReentrantCallbackGroup()
+        self.create_service(Ask, "~/ask", self._serve, callback_group=several_at_once)  # type: ignore[misc]
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._settings.configured = True

@@ -1,5 +1,6 @@
 """A node of one's own: a child process on a ROS domain that nobody else uses, confined to this host."""
 
+import ctypes
 import json
 import os
 import random
@@ -16,6 +17,7 @@ from eqamx_ros.core.resources import resource
 
 NODE_COMMAND = (sys.executable, "-c", "from eqamx_ros.ros.main import main; main()")
 _DOMAINS = range(1, 102)  # 0 is everybody's, and higher ones use Linux's ephemeral ports
+_PR_SET_PDEATHSIG = 1
 _PATIENCE = 10  # seconds to wait for the node to end before it is killed
 
 
@@ -66,6 +68,7 @@ def node_process(
         stdin=subprocess.DEVNULL,
         stdout=log,
         stderr=log,
+        preexec_fn=_end_with_parent if sys.platform == "linux" else None,
     )
     try:
         yield process
@@ -76,3 +79,8 @@ def node_process(
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def _end_with_parent() -> None:
+    # A parent that is killed runs no cleanup, and would leave a model in memory for good.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
+from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS, check_question
 from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.depth import camera_matrix, decode_depth, fit_depth
@@ -51,11 +51,10 @@ def failure(question: Question, status: Status, reason: str) -> Reply:
 
 def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     """The reply that needs no model, if the question is unfit or there is nothing to look at."""
-    if not question.text.strip():
-        return failure(question, Status.REJECTED, "The question is empty; ask something.")
-    if len(question.text) > MAX_QUESTION_CHARACTERS:
-        reason = f"The question is too long; keep it to {MAX_QUESTION_CHARACTERS} characters."
-        return failure(question, Status.REJECTED, reason)
+    try:
+        check_question(question.text)
+    except InputError as error:
+        return failure(question, Status.REJECTED, str(error))
     if not moments:
         when = "from that time" if question.stamp else "right now"
         return failure(question, Status.NO_IMAGES, f"I have no camera image {when}.")
