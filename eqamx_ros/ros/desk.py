@@ -65,8 +65,9 @@ class Desk:
     def when_done(self, job: Future[Any], callback: Callable[[Future[Any]], None]) -> None:
         """Call `callback` on the executor's thread once the worker has finished `job`."""
 
-        def ring(_: Future[Any]) -> None:
-            self._finished.put(partial(callback, job))
+        # Naming `job` in here would make a cycle, and keep its pictures until a full garbage collection.
+        def ring(finished: Future[Any]) -> None:
+            self._finished.put(partial(callback, finished))
             self._bell.trigger()
 
         job.add_done_callback(ring)
