@@ -3,12 +3,12 @@ seed: 0
 quantize: true
 held_out: 0.08          # share of the scenes that only calibration sees
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
-imagined_worlds: 36000  # unrendered worlds for the geometry stage, about six views each
-sentences: 60000        # for the question reader
+imagined_worlds: 24000  # unrendered worlds for the geometry stage, about six views each
+sentences: 50000        # for the question reader
 questions: 160000       # for the reasoner
 stages:
-  question_reader: {steps: 3000, batch: 64, lr: 0.003}
-  gesture_reader: {steps: 4500, batch: 12, lr: 0.003}
+  question_reader: {steps: 6250, batch: 32, lr: 0.004}
+  gesture_reader: {steps: 3600, batch: 12, lr: 0.003}
   screening: {steps: 2000, batch: 16, lr: 0.006}
   appearance: {steps: 2200, batch: 64, lr: 0.004}
   geometry: {steps: 7000, batch: 96, lr: 0.004}

@@ -1,6 +1,7 @@
 """The `eqamx` command. Subcommands import their heavy dependencies only when they run."""
 
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -22,7 +23,7 @@ from eqamx_ros.core.errors import EqaError
 
 BAD_INPUT = 2
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
@@ -37,8 +38,6 @@ app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command()(replay.replay)
 app.command()(compare.compare)
-
-
 app.command()(generate.generate)
 app.command()(import_caesar.import_caesar)
 app.command()(demo.demo)
@@ -49,7 +48,19 @@ app.command()(soak.soak)
 def main() -> None:
     """Run the command, and turn bad input into one line on standard error."""
     try:
-        app()
+        status = app(sys.argv[1:] or ["--help"], prog_name="eqamx", standalone_mode=False)
     except EqaError as error:
-        print(f"eqamx: {' '.join(str(error).split())}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _refuse(str(error))
+    except typer.Abort:  # the end of input at a prompt
+        sys.exit(1)
+    except Exception as error:
+        # A usage error's class is Click's or Typer's own, depending on Typer's version.
+        if not hasattr(error, "format_message"):
+            raise
+        _refuse(f"{error.format_message()} See --help.")
+    sys.exit(status)
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"eqamx: {' '.join(message.split())}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -10,6 +10,7 @@ _LEAST_POINTS = 6
 _MOST_SAMPLES = 64  # along a side of the box
 _RIM = 0.25  # of the box's size: the band round it that shows what the object stands on
 _ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
+_STEEP = 0.35  # sine of the least angle at which a line of sight meets a plane at a well-defined point
 _PLANE_TRIALS = 40
 _PLANE_SHARE = 0.3  # of the rim that must lie in one plane for it to be a table, floor or wall
 
@@ -38,24 +39,23 @@ def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple]
     if not len(points):
         return None
     low, high = np.quantile(points, (0.02, 0.98), axis=0)
-    center = _center(points, plane, sides.min())
-    size = np.maximum(high - low, (0, 0, 2 * (center[2] - low[2])))
+    sight = np.linalg.solve(intrinsics, ((x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2, 1))
+    sight /= np.linalg.norm(sight)
+    center = sight * _distance(points, plane, sight, sides.min())
+    size = np.append(sides, max(high[2] - low[2], 2 * (center[2] - low[2])))
     return tuple(center.tolist()), tuple(size.tolist())
 
 
-def _center(points: Floats, plane: Floats | None, narrow: float) -> Floats:
-    low, high = np.quantile(points, (0.02, 0.98), axis=0)
-    middle = (low + high) / 2
-    sight = middle / np.linalg.norm(middle)
+def _distance(points: Floats, plane: Floats | None, sight: Floats, narrow: float) -> float:
+    """How far along the unit ray `sight` the object's centre lies."""
     near, far = np.quantile(points @ sight, (0.02, 0.98))
-    thickness = max(far - near, 0.8 * narrow)
-    if plane is not None:
-        # Nothing reaches through what it stands on, which keeps a flat thing flat.
-        heights = points @ plane[:3] + plane[3]
-        thickness = max(
-            far - near, min(thickness, np.quantile(heights, 0.98) / (abs(sight @ plane[:3]) + 0.05))
-        )
-    return np.asarray(sight * (near + thickness / 2))
+    behind_face = near + max(far - near, 0.8 * narrow) / 2
+    if plane is None or -sight @ plane[:3] < _STEEP:
+        return float(behind_face)
+    top = np.quantile(points @ plane[:3] + plane[3], 0.99)
+    half_way_up = (top / 2 - plane[3]) / (sight @ plane[:3])
+    # A plane far behind the object is a wall or a floor, and not what it stands on.
+    return float(half_way_up if half_way_up - near < max(far - near, 1.5 * narrow) else behind_face)
 
 
 def _cloud(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Floats, Floats]:

@@ -74,7 +74,7 @@ def _value(
     query: Query, heads: Judgement, inventory: Inventory, lexicon: Lexicon, chosen: Tensor
 ) -> tuple[str, float]:
     if query.intent is Intent.COUNT:
-        return str(int(heads.count.argmax())), float(heads.count.max())
+        return str(int(heads.counts.argmax())), float(heads.counts.max())
     if query.intent is Intent.PERSPECTIVE:
         return str(tuple(Perspective)[int(heads.perspective.argmax())]), float(
             heads.perspective.softmax(0).max()

@@ -48,9 +48,8 @@ class ModelConfig:
                     f"{folder} has model format {fields['format_version']!r}, but this release reads "
                     f"{FORMAT_VERSION}; upgrade eqamx_ros"
                 )
-            return cls(
-                str(fields["kind"]), *(dict(fields[key]) for key in ("encoders", "options", "checksums"))
-            )
+            tables = {key: dict(fields[key]) for key in ("encoders", "options", "checksums")}
+            return cls(str(fields["kind"]), tables["encoders"], tables["options"], tables["checksums"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(
                 f"{folder / CONFIG} is damaged ({error!r}); export or install the model again"

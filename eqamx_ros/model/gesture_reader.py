@@ -60,10 +60,11 @@ class GestureReader(nn.Module):
         )
 
 
-def cell_centers(rows: int, columns: int, like: Tensor) -> Tensor:
+def cell_centers(heatmaps: Tensor) -> Tensor:
     """The centre of each heatmap cell in patches, (rows * columns, 2) as x, y."""
+    rows, columns = heatmaps.shape[2:]
     y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
-    return ((torch.stack([x, y], -1).flatten(0, 1) + 0.5) / 2).to(like)
+    return ((torch.stack([x, y], -1).flatten(0, 1) + 0.5) / 2).to(heatmaps)
 
 
 def rays_under(maps: SpeakerMaps, weights: Tensor) -> Tensor:
@@ -75,7 +76,7 @@ def rays_under(maps: SpeakerMaps, weights: Tensor) -> Tensor:
 def decode(maps: SpeakerMaps) -> tuple[Tensor, Tensor]:
     """Keypoints (batch, keypoints, 3) as x and y in patches and the logit of presence, and their rays."""
     logits = maps.heatmaps.flatten(2)
-    centers = cell_centers(maps.heatmaps.shape[2], maps.heatmaps.shape[3], logits)
+    centers = cell_centers(maps.heatmaps)
     # Averaging only round the peak keeps a second hand from dragging the point between the two.
     near = (centers - centers[logits.argmax(2)][:, :, None]).abs().amax(-1) <= 1
     weights = logits.masked_fill(~near, -torch.inf).softmax(2)

@@ -23,7 +23,7 @@ class Judgement(NamedTuple):
     status: Tensor  # (3,) logits of STATUSES
     yes: Tensor  # () logit
     perspective: Tensor  # (3,) logits
-    count: Tensor  # (objects + 1,) probabilities
+    counts: Tensor  # (objects + 1,) probabilities
     referent: Tensor  # (objects,) probabilities
     anchor: Tensor  # (objects,) probabilities
     fitting: Tensor  # (objects,) for each, the probability that all the words fit it

@@ -79,6 +79,14 @@ class Rasterizer:
         self._aim(camera)
         return self._pass(camera, labels=False).copy(), self._pass(camera, labels=True)[..., 0].copy()
 
+    def measure(self, camera: Camera) -> np.ndarray:
+        """float32 (H, W) metres along the optical axis, as a depth camera gives them."""
+        self.draw(camera)
+        buffer = np.empty((camera.height, camera.width), np.float32)
+        viewport = self._mujoco.MjrRect(0, 0, camera.width, camera.height)
+        self._mujoco.mjr_readPixels(None, buffer, viewport, self._context)
+        return np.asarray(_NEAR * _FAR / (_FAR - buffer[::-1] * (_FAR - _NEAR)))
+
     def _aim(self, camera: Camera) -> None:
         _, down, forward = np.array(camera.rotation)
         top = _NEAR * math.tan(math.radians(camera.fov_y) / 2)

@@ -68,6 +68,10 @@ class Stage:
                 visibility[index] = _share_seen(camera.project(landmarks), mask)
         return Shot(rgb, labels, Sighting(boxes, visibility))
 
+    def depth(self, camera: Camera) -> Floats:
+        """What a depth camera would give: (H, W) metres along the optical axis."""
+        return self._rasterizer.measure(camera)
+
 
 def _share_seen(projected: Floats, mask: np.ndarray) -> float:
     """The share of a thing's landmarks that fall within a pixel of its mask; never zero."""

@@ -47,7 +47,7 @@ class GestureTraining(StageTraining):
             noise = torch.randn_like(patches[:1]) * _FEATURE_NOISE
             patches = patches + noise + torch.randn_like(patches[..., :1, :1]) * _DOMAIN_SHIFT
         maps = self.network(patches.contiguous(memory_format=torch.channels_last))
-        centers = cell_centers(*maps.heatmaps.shape[2:], patches)
+        centers = cell_centers(maps.heatmaps)
         target = (-(centers - table["points"][:, :, None, :2]).square().sum(-1) / (2 * _BLUR**2)).softmax(-1)
         logits = torch.cat([maps.heatmaps.flatten(2), maps.absent[..., None]], -1).log_softmax(-1)
         rays, truth, anchored = rays_under(maps, target), table["rays"], there[:, [KNUCKLE, EYE]]

@@ -12,7 +12,7 @@ from eqamx_ros.model.close_up import CLOSE_UP_PATCHES, close_up
 from eqamx_ros.model.patch_encoder import PatchEncoder
 from eqamx_ros.sim.render import BYSTANDER, CLUTTER, SPEAKER
 from eqamx_ros.sim.world import Camera, World
-from eqamx_ros.training.speaker_truth import true_setting, true_speaker
+from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 
 _REACH = 3  # pixels from a keypoint within which the speaker must show for it to count as visible
 _DECOY_SHARE = 0.25  # of views without a head, whose second close-up is of the robot's arm or of anything
@@ -56,7 +56,7 @@ def gesture_samples(
 
 def _showing(points: Floats, labels: np.ndarray) -> Floats:
     speaker = cv2.dilate((labels == SPEAKER).view(np.uint8), np.ones((2 * _REACH + 1,) * 2, np.uint8))
-    framed = ((points[:, :2] >= 0) & (points[:, :2] < labels.shape[::-1])).all(1)
+    framed = in_frame(points, labels.shape[::-1])
     x, y = np.where(framed[:, None], points[:, :2], 0).astype(int).T
     return np.asarray(framed * speaker[y, x])
 
@@ -87,7 +87,7 @@ def _targets(
     linear = to_patches[:, :2]
     scale = np.sqrt(abs(np.linalg.det(linear)))
     spots = points[:, :2] @ linear.T + to_patches[:, 2]
-    inside = points[:, 2] * ((spots >= 0) & (spots < grid)).all(1)
+    inside = in_frame(np.column_stack([spots, points[:, 2]]), grid)
     moved = np.column_stack(
         [rays[:, :2] @ linear.T / scale, rays[:, 2], rays[:, 3] + np.log(scale), rays[:, 4]]
     )

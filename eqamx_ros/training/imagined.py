@@ -12,7 +12,7 @@ from eqamx_ros.sim.relations import layout
 from eqamx_ros.sim.sight import sight
 from eqamx_ros.sim.space import fills_room
 from eqamx_ros.sim.world import Camera, Situation, World
-from eqamx_ros.training.speaker_truth import true_setting, true_speaker
+from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 
 BOXES = 20
 _SEED = 104729
@@ -23,7 +23,7 @@ _DOUBTED = 0.07  # of real things are scored as junk, as furniture and unusual t
 # Keypoint errors as shares of a close-up's side, and the chance that each is missed, in KEYPOINTS' order.
 _POINT_ERROR = np.array([0.03, 0.14, 0.12, 0.05, 0.035, 0.035])
 _POINT_MISSED = np.array([0.05, 0.2, 0.12, 0.05, 0.03, 0.04])
-_RAY_ERROR = np.array([[0.13], [0.17]])  # radians on each axis: the hand's and the eyes'
+_RAY_ERROR = np.array([[0.16], [0.19]])  # radians on each axis: the hand's and the eyes'
 _PHANTOM_HAND = 0.03  # of idle hands are taken for pointing ones
 
 Row = dict[str, np.ndarray]
@@ -41,9 +41,7 @@ def imagine(index: int) -> list[Row]:
 def geometry_truth(world: World, view: str, camera: Camera, shows: np.ndarray, gaze_shows: bool) -> Row:
     """Targets for boxes that show these things (-1 for junk). `gaze_shows` is for a head-worn camera."""
     points, _ = true_speaker(world, camera)
-    framed = (points[:, 2] > 0) & (
-        (points[:, :2] >= 0) & (points[:, :2] < (camera.width, camera.height))
-    ).all(1)
+    framed = in_frame(points, (camera.width, camera.height))
     pointing = world.situation in (Situation.POINT, Situation.BOTH) and framed[KNUCKLE]
     looking = world.situation in (Situation.GAZE, Situation.BOTH) and (framed[EYE] or gaze_shows)
     hits = shows == (-2 if world.target is None else world.target)
@@ -103,7 +101,7 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     size = np.array([camera.width, camera.height])
     unit = np.sqrt(size.prod())
     points, rays = true_speaker(world, camera)
-    there = (points[:, 2] > 0) & ((points[:, :2] >= 0) & (points[:, :2] < size)).all(1)
+    there = in_frame(points, (camera.width, camera.height))
     pointing = rays[0, 4] > 0 or rng.random() < _PHANTOM_HAND
     if not rays[0, 4]:
         rays[0, :3] = rng.normal(0, 0.5, 3)

@@ -55,8 +55,8 @@ class Pipeline:
             names = dict.fromkeys(
                 (*read_vocabulary(resource("config") / "vocabulary.txt"), *CATEGORIES, *GENERIC_PROBES)
             )
-            options = {"probes": [*BODY_PROBES, *ROOM_PROBES, *names], "quantize": recipe.quantize}
-            ModelConfig(options=options).write(out)
+            probes = [*BODY_PROBES, *ROOM_PROBES, *names]
+            ModelConfig(options={"probes": probes, "quantize": recipe.quantize}).write(out)
         options = ModelConfig.read(out).options
         torch.manual_seed(recipe.seed)
         self.network, self.probes = GroundedNetwork(**options).eval(), options["probes"]

@@ -158,7 +158,7 @@ class ReasoningTraining(StageTraining):
         return {
             "status": _choice(out.status.log_softmax(1), table["status"]),
             "yes": 2 * _binary(out.yes, table["yes"].float(), table["yes"] >= 0),
-            "count": 0.7 * _choice((out.count + 1e-4).log(), table["count"]),
+            "count": 0.7 * _choice((out.counts + 1e-4).log(), table["count"]),
             "perspective": _choice(out.perspective.log_softmax(1), table["perspective"]),
             "side": 0.5 * _choice(out.side, table["side"]),
             "referent": _pointer(out.referent, table["referent"]),

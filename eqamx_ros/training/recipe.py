@@ -51,9 +51,8 @@ def read_recipe(path: Path | None = None) -> Recipe:
     settings = _read(resource("config") / "train_grounded.yaml")
     if path is not None:
         _override(settings, _read(path), path)
-    recipe = Recipe(
-        **settings | {"stages": {name: Schedule(**stage) for name, stage in settings["stages"].items()}}
-    )
+    stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
+    recipe = Recipe(**settings, stages=stages)
     counts = [recipe.imagined_worlds, recipe.sentences, recipe.questions]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if min(counts) <= 0 or not 0 <= recipe.held_out < 1 or min(recipe.seed, recipe.practice_worlds) < 0:

@@ -1,5 +1,7 @@
 """What the gesture reader should say about a camera's picture of a world."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
@@ -27,6 +29,11 @@ def true_speaker(world: World, camera: Camera) -> tuple[Floats, Floats]:
     looks = world.situation in (Situation.GAZE, Situation.BOTH)
     hand = [*_ray(camera, knuckle, np.array(goal)), world.speaker.points_at is not None]
     return points, np.array([hand, [*_ray(camera, eye, np.array(world.speaker.looks_at)), looks]])
+
+
+def in_frame(points: Floats, size: Sequence[int]) -> np.ndarray:
+    """Which of such keypoints are before the lens and inside a picture of (width, height)."""
+    return np.asarray((points[:, 2] > 0) & ((points[:, :2] >= 0) & (points[:, :2] < size)).all(1))
 
 
 def true_setting(world: World, camera: Camera) -> Floats:
