@@ -3,7 +3,7 @@ seed: 0
 quantize: true
 held_out: 0.08          # share of the scenes that only calibration sees
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
-imagined_worlds: 24000  # unrendered worlds for the geometry stage, about six views each
+imagined_worlds: 18000  # unrendered worlds for the geometry stage, about six views each
 sentences: 50000        # for the question reader
 questions: 160000       # for the reasoner
 stages:

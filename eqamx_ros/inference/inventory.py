@@ -36,7 +36,7 @@ class Inventory:
             lambda view, percept: turn(percept.layout, torch.tensor(-self.sides[view]))
         )
         self._evidence = self.gather(lambda _, percept: _evidence(percept))
-        scores = self.gather(lambda _, percept: percept.scores.sigmoid())
+        scores = self.gather(lambda _, percept: percept.scores[:, :2].sigmoid())
         self.thingness, self.wholeness = scores.amax(1).unbind(1)
         self._familiarity = familiarity.sum(1) / self.seen.sum(1)
         self.familiarity = float(self._familiarity @ self.thingness / (self.thingness.sum() + 1e-6))
@@ -120,7 +120,7 @@ class Inventory:
 
 def _evidence(percept: Percept) -> Tensor:
     meant = percept.meant[:-2].exp()
-    thing, whole = (percept.scores / 4).clamp(-2, 2).unbind(1)
+    thing, whole = (percept.scores[:, :2] / 4).clamp(-2, 2).unbind(1)
     return torch.stack(
         [torch.ones_like(meant), thing, whole, meant, soft_log(meant) + 2, percept.precision], 1
     )

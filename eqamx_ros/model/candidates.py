@@ -16,9 +16,23 @@ from eqamx_ros.model.pixels import resize
 CANDIDATES = 40  # a view; in cluttered rooms the thing meant is often far down the detector's list
 CROP = 16  # pixels along a side of the crop that colour is read from
 CUES = 8
+LEAD = 1  # the cue that compares a box's score with the view's best
 # What the detector is asked besides the default vocabulary. These are fixed with the weights, so that
 # editing the vocabulary changes the names that are given and never which objects are found.
-BODY_PROBES = ("person", "hand", "arm", "face", "hair", "leg", "shirt", "sleeve", "trousers", "robot arm")
+BODY_PROBES = (
+    "person",
+    "hand",
+    "arm",
+    "face",
+    "hair",
+    "leg",
+    "shirt",
+    "sleeve",
+    "trousers",
+    "robot",
+    "robot arm",
+    "robot hand",
+)
 ROOM_PROBES = ("table", "desk", "shelf", "wall", "floor", "cabinet", "sofa", "chair", "door", "window")
 GENERIC_PROBES = ("object", "toy", "container", "food", "tool", "device")
 

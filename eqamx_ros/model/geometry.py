@@ -30,17 +30,19 @@ class Geometry(nn.Module):
         self.views = len(VIEWS)
         self.cuts = [part.stop - part.start for part in (speaker.POINTS, speaker.HAND, speaker.EYES)]
         self.cuts += [part.stop - part.start for part in (speaker.SETTING, speaker.HALF_SIZE)]
-        self.place_entry = mlp(16 + _CONTEXT, width, width)
+        self.place_entry = mlp(18 + _CONTEXT, width, width)
         self.place_layers = nn.ModuleList(SetAttention(width) for _ in range(2))
         self.place_exit = mlp(width, width, LAYOUT_DIM + 1)
-        self.aim_entry = mlp(_RAYS * _RAY_FEATURES + 20 + _CONTEXT, 2 * width, 2 * width, width)
+        self.aim_entry = mlp(_RAYS * _RAY_FEATURES + 24 + _CONTEXT, 2 * width, 2 * width, width)
         self.aim_layer = SetAttention(width)
         self.aim_exit = nn.Linear(width, 1)
         self.unseen = mlp(_CONTEXT, width, 1)
         self.gesturing = mlp(_CONTEXT + 1, width, 1)
 
     def forward(self, boxes: Tensor, scores: Tensor, reading: Tensor, view: Tensor) -> ViewGeometry:
-        """`scores` (batch, n, 2) is `Screening`'s; `view` (batch,) indexes VIEWS."""
+        """`view` (batch,) indexes VIEWS. `scores` (batch, n, 4) holds `Screening`'s two logits, the
+        detector's lead, and the familiarity that says how far to believe those logits.
+        """
         parts = reading.split(self.cuts, -1)
         points, hand, eyes, setting = parts[0].unflatten(1, (-1, 3)), parts[1], parts[2], parts[3]
         there = points[..., 2].sigmoid()
@@ -70,13 +72,19 @@ class Geometry(nn.Module):
         reach = hand[:, None, 3:4].exp()
         tip_gap = ((points[:, None, 5, :2] - centers).abs() - halves).clamp_min(0).norm(2, -1, True) / reach
         near = torch.cat([(tip_gap + 0.1).log(), (halves.norm(2, -1, True) / reach + 1e-3).log()], -1)
-        nested = (overlaps(boxes)[1] * scores[:, None, :, 1].sigmoid()).sum(-1, keepdim=True).clamp_max(3)
+        inside = overlaps(boxes)[1].square() * (1 - torch.eye(boxes.shape[1], device=boxes.device))
+        # A box round several good ones is a group; a poor box inside a good one is a part.
+        good = (scores[..., 2:3] * 4 + 2).sigmoid()
+        nested = torch.cat(
+            [inside @ scores[..., 1:2].sigmoid(), inside @ good, inside.transpose(1, 2) @ good], -1
+        )
         # The ego camera turns with the head, so its centre is the gaze.
         central = (centers.norm(2, -1, True) + 0.02).log() * (view == 0)[:, None, None]
         rays = _ray_features(centers, halves, points, hand, eyes)
-        features = [rays, near * hand_there[:, None], nested, central]
+        features = [rays, near * hand_there[:, None], nested.clamp_max(3), central]
         hidden = self.aim_entry(torch.cat([torch.cat(features, -1), shape, shared], -1))
         prior = torch.logaddexp(thing, functional.logsigmoid(scores[..., 1]) - 2)
+        prior = prior * (0.5 + 0.5 * scores[..., 3])
         logits = self.aim_exit(self.aim_layer(hidden, prior))[..., 0] + prior
         which = torch.cat([logits, self.unseen(context)], -1).log_softmax(-1)
         gesturing = self.gesturing(torch.cat([context, which[:, -1:].detach().exp()], -1))
@@ -90,7 +98,7 @@ def _describe_ray(ray: Tensor) -> Tensor:
 
 
 def _describe_boxes(boxes: Tensor, scores: Tensor) -> Tensor:
-    """Each box by itself and among the things of its view, (batch, n, 16)."""
+    """Each box by itself and among the things of its view, (batch, n, 18)."""
     centers = (boxes[..., :2] + boxes[..., 2:]) / 2
     sides = (boxes[..., 2:] - boxes[..., :2]).clamp_min(1e-3).log() + 2.3
     own = torch.cat([centers * 3, boxes[..., 3:] * 3, sides], -1)
@@ -99,7 +107,7 @@ def _describe_boxes(boxes: Tensor, scores: Tensor) -> Tensor:
     offset = own - (own * weights).sum(1, keepdim=True)
     spread = (offset[..., :2].square() * weights).sum(1, keepdim=True).add(0.02).sqrt()
     among = [offset, (offset[..., :2] / spread).clamp(-4, 4), spread.expand_as(centers)]
-    return torch.cat([own, torch.cat(among, -1), scores.sigmoid()], -1)
+    return torch.cat([own, torch.cat(among, -1), scores[..., :2].sigmoid(), scores[..., 2:]], -1)
 
 
 def _ray_features(centers: Tensor, halves: Tensor, points: Tensor, hand: Tensor, eyes: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eqamx_ros.core.query import LOCATIONS, RELATIONS
+from eqamx_ros.core.query import LOCATIONS, RELATIONS, Intent
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.case import CONTEXT_DIM, EVIDENCE_DIM, NAME_DIM, Case
 from eqamx_ros.model.geometry import turn
@@ -30,6 +30,8 @@ class Salience(nn.Module):
         lift = self.meant(torch.cat([case.evidence.flatten(2), context, thing.detach().sigmoid()], -1))[
             ..., 0
         ]
+        # One view of a photograph has nothing to add to what `Geometry` made of it.
+        lift = lift * (case.context[:, 0:15:5].sum(1, True) - 1 + case.context[:, 16:17]).clamp_max(1)
         nobody = self.nobody(torch.cat([case.context, votes.amax(1, True)], -1)) * 2
         return thing[..., 0], torch.cat([(votes + 1e-4).log() + lift * 2, nobody], 1).log_softmax(1)
 
@@ -39,13 +41,16 @@ class Description(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
+        self.counting = [tuple(Intent).index(intent) for intent in (Intent.COUNT, Intent.EXISTS)]
         self.name = mlp(NAME_DIM + 1, 48, 32, 1)
         self.color = mlp(4, 16, 1)
         self.place = mlp(7, 48, len(LOCATIONS))
         self.rank = mlp(9, 48, 32, len(LOCATIONS))
         self.size = mlp(3, 24, 1)
 
-    def forward(self, case: Case, thing: Tensor, layout: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, case: Case, thing: Tensor, meant: Tensor, layout: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Fits (batch, mentions, sides, objects) for a layout (batch, sides, objects, LAYOUT_DIM).
 
         Also returns, for training, the logits of the names (batch, mentions, objects) and of all places.
@@ -55,7 +60,12 @@ class Description(nn.Module):
         # Only familiar scenes show which objects are at hand, and a chair can be asked about too.
         at_hand = (thing.sigmoid() * case.context[:, 16:17])[:, None, :, None].expand(-1, 2, -1, -1)
         named = self.name(torch.cat([case.names, at_hand], -1))[..., 0] * 3
-        fit = torch.where(slots[..., 0] > 0, named, thing[:, None]).sigmoid()
+        # Whatever the gesture singles out is "that thing", but pointing adds nothing to a count.
+        singled = meant[:, :-1] / (meant.amax(1, True) + 1e-6)
+        counts = (case.slots[:, :1] == self.counting[0]) | (case.slots[:, :1] == self.counting[1])
+        singled = torch.stack([singled * ~counts, singled], 1).detach()
+        unnamed = 1 - (-thing[:, None]).sigmoid() * (1 - singled)
+        fit = torch.where(slots[..., 0] > 0, named.sigmoid(), unnamed)
 
         colors = case.colors[:, None].expand(-1, 2, -1, -1)
         share = colors.gather(3, (slots[..., 1:2] - 1).clamp_min(0).expand(-1, -1, count, -1))

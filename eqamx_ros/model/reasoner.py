@@ -86,7 +86,7 @@ class Reasoner(nn.Module):
         meant = torch.where(case.focus.sum(1, True) > 0, functional.pad(case.focus, (0, 1)), log_meant.exp())
         fused = fuse_layout(case)
         quarters = functional.pad(case.context[:, -1:], (1, 0))
-        fits, named, places = self.description(case, thing, turn(fused[:, None], quarters[:, :, None]))
+        fits, named, places = self.description(case, thing, meant, turn(fused[:, None], quarters[:, :, None]))
 
         anchor = self.to_anchor(fits[:, 1], meant, words)
         anchors = anchor.amax(1).topk(4).indices

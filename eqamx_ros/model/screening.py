@@ -11,7 +11,7 @@ from eqamx_ros.model.patch_encoder import PATCH_DIM
 from eqamx_ros.model.torchscript import exported
 
 LOOK_DIM = TEXT_DIM + PATCH_DIM
-_LANDMARKS = 256
+_DIRECTIONS = 128  # principal components that span what renders look like
 
 
 def raw_looks(embeddings: Tensor, patches: Tensor) -> Tensor:
@@ -28,15 +28,15 @@ class Screening(nn.Module):
 
     mean: Tensor
     spread: Tensor
-    landmarks: Tensor
+    directions: Tensor
     familiar_range: Tensor
 
     def __init__(self, width: int = 24) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(LOOK_DIM))
         self.register_buffer("spread", torch.ones(LOOK_DIM))
-        self.register_buffer("landmarks", torch.zeros(_LANDMARKS, LOOK_DIM))  # unit cluster centres
-        self.register_buffer("familiar_range", torch.tensor([0.0, 1.0]))  # of likeness to the nearest one
+        self.register_buffer("directions", torch.zeros(LOOK_DIM, _DIRECTIONS))
+        self.register_buffer("familiar_range", torch.tensor([0.0, 1.0]))  # of `strangeness`
         self.own = nn.Linear(CUES, width)
         self.rival = nn.Linear(CUES, width)
         self.pair = nn.Linear(5, width)
@@ -45,13 +45,17 @@ class Screening(nn.Module):
         self.whole = mlp(CUES + width, 2 * width, 1)
         self.thing = mlp(CUES + 3 * width + 4, 2 * width, 2 * width, 1)
 
+    def strangeness(self, looks: Tensor) -> Tensor:
+        """How much of a view's looks (..., n, LOOK_DIM) lies outside the span of the renders', (...)."""
+        outside = looks.square().sum(-1) - (looks @ self.directions).square().sum(-1)
+        return outside.mean(-1) / looks.shape[-1]
+
     @exported
     def looks(self, embeddings: Tensor, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """Standardized deep features (..., LOOK_DIM), and their familiarity (...) in 0..1."""
+        """One view's standardized deep features (n, LOOK_DIM), and its familiarity in 0..1 for each (n,)."""
         looks = (raw_looks(embeddings, patches) - self.mean) / self.spread
-        likeness = (functional.normalize(looks, dim=-1) @ self.landmarks.T).amax(-1)
         low, high = self.familiar_range[0], self.familiar_range[1]
-        return looks, ((likeness - low) / (high - low)).clamp(0, 1)
+        return looks, ((high - self.strangeness(looks)) / (high - low)).clamp(0, 1).expand(len(looks))
 
     def forward(self, boxes: Tensor, cues: Tensor, looks: Tensor, familiarity: Tensor) -> Tensor:
         """Two logits a candidate, (batch, n, 2): it is one of the things at hand; it is any whole object."""
@@ -68,5 +72,11 @@ class Screening(nn.Module):
         centers, weights = (boxes[..., :2] + boxes[..., 2:]) / 2, whole.detach().sigmoid()
         apart = (centers - (centers * weights).sum(1, True) / weights.sum(1, True)) * 4
         gate = familiarity[..., None]
-        extra = [self.deep(looks) * gate, gate, apart[..., :1].abs(), apart[..., 1:], whole.detach() / 4]
+        extra = [
+            self.deep(looks) * gate,
+            gate,
+            apart[..., :1].abs() * gate,
+            apart[..., 1:] * gate,
+            whole.detach() / 4,
+        ]
         return torch.cat([self.thing(torch.cat([plain, torch.cat(extra, -1)], -1)), whole], -1)

@@ -1,25 +1,40 @@
 """Views of unrendered worlds, spoilt in the ways that perception spoils real ones."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
-from eqamx_ros.core.speaker import ELBOW, EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
+from eqamx_ros.core.speaker import (
+    ELBOW,
+    EYE,
+    EYES,
+    FINGERTIP,
+    HALF_SIZE,
+    HAND,
+    KNUCKLE,
+    POINTS,
+    SHOULDER,
+    WRIST,
+)
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.sim.cameras import roaming_camera
 from eqamx_ros.sim.facts import PLAIN_VISIBILITY
 from eqamx_ros.sim.layout import make_room_world, make_world
 from eqamx_ros.sim.relations import layout
 from eqamx_ros.sim.sight import sight
-from eqamx_ros.sim.space import fills_room
+from eqamx_ros.sim.space import as_vector, fills_room, skeleton_of
+from eqamx_ros.sim.things import footprint, scaled
 from eqamx_ros.sim.world import Camera, Situation, World
+from eqamx_ros.training.imagined_boxes import BOXES, imagine_boxes
 from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 
-BOXES = 20
 _SEED = 104729
 _ROOM_EVERY = 5
 _ROAMING_VIEWS = 3
 _MISSED = 0.05  # of visible things get no box
-_DOUBTED = 0.07  # of real things are scored as junk, as furniture and unusual things are
+_CROWDED_SHARE, _NEAR_SHARE = 0.25, 0.3  # of worlds
 # Keypoint errors as shares of a close-up's side, and the chance that each is missed, in KEYPOINTS' order.
 _POINT_ERROR = np.array([0.03, 0.14, 0.12, 0.05, 0.035, 0.035])
 _POINT_MISSED = np.array([0.05, 0.2, 0.12, 0.05, 0.03, 0.04])
@@ -33,6 +48,9 @@ def imagine(index: int) -> list[Row]:
     """Rows for the geometry stage, from the three cameras of a world and a few roaming ones."""
     world = (make_world if index % _ROOM_EVERY else make_room_world)(_SEED, index)
     rng = np.random.default_rng(world.seed)
+    if not fills_room(world.surface):
+        world = _crowded(world, rng) if rng.random() < _CROWDED_SHARE else world
+        world = _within_reach(world, rng) if rng.random() < _NEAR_SHARE else world
     cameras = [(view, camera, False) for view, camera in world.cameras.items()]
     cameras += [(*roaming_camera(world, rng), True) for _ in range(_ROAMING_VIEWS * bool(world.speaker))]
     return [_row(world, view, camera, roaming, rng) for view, camera, roaming in cameras]
@@ -56,45 +74,56 @@ def geometry_truth(world: World, view: str, camera: Camera, shows: np.ndarray, g
     }
 
 
+def _crowded(world: World, rng: np.random.Generator) -> World:
+    """Push up to two things against the target, as the simulator's own layouts never do."""
+    things, at = list(world.things), world.target or 0
+    target, angle = things[at], rng.normal(0, 0.7)
+    for index, sign in zip(
+        rng.permutation([i for i in range(len(things)) if i != at]),
+        (1, -1)[: rng.integers(1, 3)],
+        strict=False,
+    ):
+        size = scaled(target.size, rng.uniform(0.8, 1.2))
+        step = sign * (footprint(target.size) + footprint(size)) * rng.uniform(0.7, 1.1)
+        center = np.array(target.center) + step * np.array([np.cos(angle), np.sin(angle), 0])
+        things[index] = replace(things[index], center=as_vector(center), size=size)
+    return replace(world, things=tuple(things))
+
+
+def _within_reach(world: World, rng: np.random.Generator) -> World:
+    """Bring a pointing speaker so near that the finger almost touches, as people do when it matters."""
+    speaker = world.speaker
+    if speaker is None or speaker.points_at is None:
+        return world
+    goal = np.array(speaker.points_at)
+    away = np.array(speaker.position) - goal[:2]
+    x, y = goal[:2] + away * min(1, rng.uniform(0.4, 0.6) / np.linalg.norm(away))
+    poses = [replace(speaker, position=(x, y), seed=int(rng.integers(2**32))) for _ in range(4)]
+    nearest = min(poses, key=lambda person: math.dist(skeleton_of(person).keypoints[FINGERTIP], goal))
+    cameras = {view: camera for view, camera in world.cameras.items() if view != "ego"}
+    return replace(world, speaker=nearest, cameras=cameras)
+
+
 def _row(world: World, view: str, camera: Camera, roaming: bool, rng: np.random.Generator) -> Row:
+    familiarity = float(np.clip(rng.uniform(-3, 4), 0, 1))
     size = np.array([camera.width, camera.height])
-    unit = np.sqrt(size.prod())
     sighting = sight(world, camera)
     found = np.flatnonzero(
         (sighting.visibility > PLAIN_VISIBILITY) & (rng.random(len(world.things)) > _MISSED)
     )
-    real = (sighting.boxes[found] - np.tile(size, 2) / 2) / unit
-    real += rng.normal(0, 0.06, real.shape) * np.tile(real[:, 2:] - real[:, :2], 2)
+    real = (sighting.boxes[found] - np.tile(size, 2) / 2) / np.sqrt(size.prod())
     reading = _reading(world, camera, rng)
-    boxes = np.vstack([real, _junk(real, reading[-2:], BOXES - len(real), rng)])
+    boxes, scores = imagine_boxes(real, reading[HALF_SIZE], familiarity, rng)
+    # A real camera has any lens, and one on a head is not aimed just where its wearer looks.
+    zoom, shift = rng.lognormal(0.05, 0.2) ** (1 - familiarity), rng.normal(0, 0.1, 2) * (1 - familiarity)
+    boxes = boxes * zoom + np.tile(shift, 2)
+    spots = reading[POINTS].reshape(-1, 3)
+    spots[:, :2] = spots[:, :2] * zoom + shift
+    reading[[HAND.start + 3, EYES.start + 3]] += np.log(zoom)
     shows = np.append(found, np.full(BOXES - len(real), -1))
     truth = geometry_truth(world, view, camera, shows, view == "ego" and not roaming)
     truth["placed"] *= 0.3 if roaming else 1  # a roaming camera may see too little of the surface
-    return truth | {"boxes": boxes, "scores": _scores(shows >= 0, rng), "reading": reading}
-
-
-def _junk(real: Floats, half_size: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Parts of things, groups of them, and boxes anywhere."""
-    centers = rng.uniform(-1, 1, (count, 2)) * half_size
-    halves = rng.lognormal(-3.2, 0.7, (count, 1)) * rng.lognormal(0, 0.3, (count, 2))
-    if len(real):
-        first, second = real[rng.integers(len(real), size=(2, count))]
-        kind, half = rng.random((count, 1)), (first[:, 2:] - first[:, :2]) / 2
-        low, high = np.minimum(first, second)[:, :2], np.maximum(first, second)[:, 2:]
-        part = first[:, :2] + half * rng.uniform(0.5, 1.5, (count, 2))
-        centers = np.where(kind < 0.25, part, np.where(kind < 0.35, (low + high) / 2, centers))
-        part_half = half * rng.uniform(0.25, 0.7, (count, 2))
-        halves = np.where(kind < 0.25, part_half, np.where(kind < 0.35, (high - low) * 0.6, halves))
-    return np.hstack([centers - halves, centers + halves])
-
-
-def _scores(real: np.ndarray, rng: np.random.Generator) -> Floats:
-    """`Screening`'s two logits, from very clear, as in a render, to muddy, as in a cluttered room."""
-    clarity = rng.uniform(0.8, 3.5)
-    whole = np.where(real, clarity, -clarity - 0.7) + rng.normal(0, 1.6, len(real))
-    whole += ~real * (rng.random(len(real)) < 0.15) * 3  # the room's own objects
-    thing = np.where(real & (rng.random(len(real)) > _DOUBTED), clarity, -clarity - 1) * 0.7 + whole * 0.4
-    return np.stack([thing + rng.normal(0, 1, len(real)), whole], 1)
+    return truth | {"boxes": boxes, "scores": scores, "reading": reading}
 
 
 def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
@@ -108,6 +137,7 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     there[[SHOULDER, ELBOW, WRIST, KNUCKLE, FINGERTIP]] &= pointing
     roughness = rng.lognormal(0, 0.45)  # one picture is hard throughout, and another easy
     rays[:, 3] += rng.normal(0, 0.12, 2) - np.log(unit)
+    roughness *= np.clip(0.3 / np.exp(rays[0, 3]), 0.4, 2) ** 0.3  # a near hand is read better
     spans = np.exp(rays[[1, 0, 0, 0, 0, 0], 3])
     error = rng.standard_t(4, (6, 2)) * (_POINT_ERROR * spans + 0.003)[:, None] * roughness
     spots = np.where(

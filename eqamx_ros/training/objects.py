@@ -1,43 +1,35 @@
 """Train the networks that judge single objects: screening, and appearance with its codebooks."""
 
-import warnings
 from collections.abc import Sequence
 
 import torch
-from scipy.cluster.vq import kmeans2
 from torch import Tensor
 from torch.nn import functional
 
 from eqamx_ros.core.terms import COLORS, VIEWS
 from eqamx_ros.model.appearance import Appearance
+from eqamx_ros.model.candidates import Candidates
 from eqamx_ros.model.screening import Screening, raw_looks
 from eqamx_ros.training.sightings import SeenScene
 from eqamx_ros.training.stage import StageTraining, Table, masked_mean, stack
 
 UNFAMILIAR_SHARE = 0.35  # of samples rehearse a photograph, for which deep features are switched off
-_FAMILIAR_QUANTILES = (0.002, 0.08)  # of the renders' own likeness: nothing is familiar, and all is
+_FAMILIAR_RANGE = (1.3, 1.55)  # times a typical render's strangeness: all is familiar, and nothing is
+_GROUPED_SHARE = 0.5  # of views also appear with a made-up box round two neighbouring things
 _SMOOTHING = 0.03
 
 
 def fit_familiarity(screening: Screening, scenes: Sequence[SeenScene]) -> None:
-    """Standardize the deep features, and place the landmarks that say what a render looks like."""
-    views = [view for scene in scenes for view in scene.views.values()]
-    raw = torch.cat([raw_looks(view.candidates.embeddings, view.candidates.patches) for view in views])
-    things = torch.cat([view.best for view in views])
-    screening.mean.copy_(raw[things].mean(0))
-    screening.spread.copy_(raw[things].std(0).nan_to_num(1).clamp_min(1e-4))
-    looks = functional.normalize((raw - screening.mean) / screening.spread, dim=1)
-    # Half of the landmarks go to things, though most candidates are junk.
-    half = len(screening.landmarks) // 2
-    for at, group in ((0, looks[things]), (half, looks[~things])):
-        sample = group[torch.randint(len(group), (8000,))].numpy()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # a small dataset leaves clusters empty, which does no harm
-            centers = kmeans2(sample, sample[:half], minit="matrix")[0]
-        screening.landmarks[at : at + half] = functional.normalize(torch.from_numpy(centers), dim=1)
-    likeness = (looks[things] @ screening.landmarks.T).amax(1)
-    low, high = likeness.quantile(torch.tensor(_FAMILIAR_QUANTILES)).tolist()
-    screening.familiar_range.copy_(torch.tensor([low, max(high, low + 0.01)]))
+    """Standardize the deep features, and find the subspace that says what a render looks like."""
+    views = [view.candidates for scene in scenes for view in scene.views.values()]
+    raw = torch.stack([raw_looks(view.embeddings, view.patches) for view in views])
+    screening.mean.copy_(raw.mean((0, 1)))
+    screening.spread.copy_(raw.std((0, 1)).clamp_min(1e-4))
+    looks = (raw - screening.mean) / screening.spread
+    scatter = looks.flatten(0, 1).T @ looks.flatten(0, 1)
+    screening.directions.copy_(torch.linalg.eigh(scatter)[1][:, -screening.directions.shape[1] :])
+    typical = screening.strangeness(looks).median().clamp_min(1e-3)
+    screening.familiar_range.copy_(typical * torch.tensor(_FAMILIAR_RANGE))
 
 
 def random_trust(count: int) -> Tensor:
@@ -46,13 +38,30 @@ def random_trust(count: int) -> Tensor:
 
 
 def screening_table(screening: Screening, scenes: Sequence[SeenScene]) -> Table:
-    """One row a view."""
+    """One row a view, and more with groups."""
     rows = []
     for view in (view for scene in scenes for view in scene.views.values()):
         looks, familiarity = screening.looks(view.candidates.embeddings, view.candidates.patches)
-        inputs = {"boxes": view.candidates.boxes, "cues": view.candidates.cues, "looks": looks.half()}
-        rows.append(inputs | {"familiarity": familiarity, "best": view.best.float(), "scenery": view.scenery})
+        row = {"boxes": view.candidates.boxes, "cues": view.candidates.cues, "looks": looks.half()}
+        rows.append(row | {"familiarity": familiarity, "best": view.best.float(), "scenery": view.scenery})
+        if view.best.sum() > 1 and not view.best[-1] and torch.rand(()) < _GROUPED_SHARE:
+            rows.append(_with_group(rows[-1]))
     return stack(rows)
+
+
+def _with_group(row: Table) -> Table:
+    """The detector often likes things that touch better as one box. Rendered things never touch."""
+    row = {key: column.clone() for key, column in row.items()}
+    things = row["best"].nonzero()[:, 0]
+    centers = row["boxes"][things, :2] + row["boxes"][things, 2:]
+    pair = things[(centers - centers[torch.randint(len(things), ())]).norm(dim=1).argsort()[:2]]
+    low, high = row["boxes"][pair, :2].amin(0), row["boxes"][pair, 2:].amax(0)
+    sides = (high - low).clamp_min(1e-3).log()
+    row["boxes"][-1], row["looks"][-1] = torch.cat([low, high]), row["looks"][pair].mean(0)
+    row["cues"][-1], row["scenery"][-1] = row["cues"][pair].amax(0), False
+    row["cues"][-1, 5:7] = torch.stack([sides.mean() + 2, sides.diff().abs()[0]])
+    row["cues"][pair, :2] -= torch.rand(2, 1) * 0.5
+    return row
 
 
 class ScreeningTraining(StageTraining):
@@ -63,9 +72,11 @@ class ScreeningTraining(StageTraining):
         count = len(table["cues"])
         # The detector is surer or less sure of a whole photograph, and things are nearer or farther.
         drift = torch.randn(count, 1, table["cues"].shape[2]) * torch.tensor(
-            [0.3, 0, 0.1, 0.1, 0, 0.35, 0, 0]
+            [0.3, 0, 0.1, 0.1, 0, 0.45, 0, 0]
         )
-        cues = table["cues"] + (drift + torch.randn(table["cues"].shape) * 0.04).to(self.device)
+        # Real things also vary more in size than ours, and are cut off by the frame more often.
+        noise = torch.randn(table["cues"].shape) * torch.tensor([0.04, 0.04, 0.04, 0.04, 0.08, 0.3, 0.1, 0.4])
+        cues = table["cues"] + (drift + noise).to(self.device)
         familiarity = table["familiarity"] * random_trust(count)[:, None].to(self.device)
         logits = self.network(table["boxes"], cues, table["looks"], familiarity)
         errors = functional.binary_cross_entropy_with_logits(
@@ -79,20 +90,21 @@ def appearance_table(screening: Screening, scenes: Sequence[SeenScene], probes: 
     rows = []
     for scene in scenes:
         views = [scene.views[view] for view in VIEWS]
+        columns = [_appearance_inputs(screening, view.candidates) for view in views]
         for index, thing in enumerate(scene.record.world.things):
-            hits = [view.best & (view.shows == index) for view in views]
-            picked = [
-                {name: column[hit.int().argmax()] for name, column in view.candidates._asdict().items()}
-                for view, hit in zip(views, hits, strict=True)
-            ]
-            row, present = stack(picked), torch.stack(hits).any(1)
-            looks, familiarity = screening.looks(row["embeddings"], row["patches"])
+            hits = torch.stack([view.best & (view.shows == index) for view in views])
+            picks = zip(columns, hits.int().argmax(1), strict=True)
+            row = stack([{name: column[at] for name, column in view.items()} for view, at in picks])
             labels = {"name": probes.index(thing.category), "color": (*COLORS, "").index(thing.color)}
-            kept = {name: row[name] for name in ("embeddings", "crops", "white")}
-            rows += [kept | labels | {"looks": looks, "familiarity": familiarity, "present": present}] * bool(
-                present.any()
-            )
+            if hits.any():
+                rows.append(row | labels | {"present": hits.any(1)})
     return stack(rows)
+
+
+def _appearance_inputs(screening: Screening, candidates: Candidates) -> Table:
+    looks, familiarity = screening.looks(candidates.embeddings, candidates.patches)
+    pixels = {"crops": candidates.crops, "white": candidates.white}
+    return pixels | {"embeddings": candidates.embeddings, "looks": looks, "familiarity": familiarity}
 
 
 class AppearanceTraining(StageTraining):

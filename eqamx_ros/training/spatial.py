@@ -12,7 +12,8 @@ from eqamx_ros.inference.matching import likeliest_things
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.percept import Percept, interpret
 from eqamx_ros.model.geometry import turn
-from eqamx_ros.training.imagined import BOXES, geometry_truth
+from eqamx_ros.training.imagined import geometry_truth
+from eqamx_ros.training.imagined_boxes import BOXES
 from eqamx_ros.training.objects import random_trust
 from eqamx_ros.training.sightings import NOTHING, SeenScene
 from eqamx_ros.training.stage import StageTraining, Table, masked_mean, stack
@@ -34,7 +35,7 @@ def geometry_table(parts: Parts, scenes: Sequence[SeenScene]) -> Table:
     for scene, trust in zip(scenes, random_trust(len(scenes)).tolist(), strict=True):
         world = scene.record.world
         for view, percept in perceive(parts, scene, trust).items():
-            kept = percept.scores.amax(1).topk(BOXES).indices
+            kept = percept.scores[:, :2].amax(1).topk(BOXES).indices
             shows = scene.views[view].shows[kept].numpy()
             truth = geometry_truth(world, view, world.cameras[view], shows, view == "ego")
             rows.append(
