@@ -1,6 +1,7 @@
-"""Read the speaker in one view: a look at the whole picture, then close-ups of the hand and the head."""
+"""Read the speaker in one view: a look at the whole picture, then close-ups of the hands or the head."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,48 +9,97 @@ from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE, WRIST
+from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
 from eqamx_ros.model.close_up import close_up
-from eqamx_ros.model.gesture_reader import SpeakerMaps, decode
+from eqamx_ros.model.gesture_reader import SpeakerMaps, cell_centers, decode
 from eqamx_ros.model.patch_encoder import PatchEncoder
 
 Reader = Callable[[Tensor], SpeakerMaps]
 
-_WORTH_A_LOOK = -4.0  # presence logit: a far hand is one patch, so even a faint hint earns a close-up
-_CLOSE_UP_TRUST = 0.7  # its share of the final ray
-_SUBJECTS = ((KNUCKLE, [WRIST, KNUCKLE, FINGERTIP]), (EYE, [EYE]))  # centre and keypoints of each close-up
+_WORTH_A_LOOK = -3.0  # presence logit: a far hand is one patch, so even a faint hint earns a close-up
+_PLAINLY_POINTING = 2.0  # presence logit above which the gaze adds too little to pay for a close-up
+_RIVAL_MARGIN = 2.0  # logits by which a second hand may trail the first and still be looked at
+_CLOSE_UP_TRUST = 0.7  # the close-ups' share of the final ray
+_HAND_RADIUS = 0.35  # of a close-up's side: a hand's keypoints lie within it, and the other hand's do not
+_MIRROR = np.diag([-1.0, 1.0])
+_HAND = [WRIST, KNUCKLE, FINGERTIP]
+
+
+class _Look(NamedTuple):
+    """In the picture's pixels."""
+
+    points: Floats  # (keypoints, 3)
+    rays: Floats  # (2, RAY_DIM)
 
 
 @torch.no_grad()
 def read_speaker(rgb: Rgb, patches: Tensor, encoder: PatchEncoder, reader: Reader) -> tuple[Tensor, Tensor]:
     """The reading (see `core.speaker`), and each patch's probability of showing a person."""
     maps = reader(patches[None])
-    points, rays = (part[0].cpu().numpy() for part in decode(maps))
     size = np.array(rgb.shape[1::-1], dtype=np.float32)
-    patch = size / patches.shape[:0:-1]
-    points[:, :2] *= patch
-    rays[:, 3] += np.log(patch.mean())
-    for ray, (center, refined) in zip(rays, _SUBJECTS, strict=True):
-        if points[center, 2] > _WORTH_A_LOOK:
-            picture, to_patches = close_up(rgb, points[center, :2], np.exp(ray[3]))
-            close_points, close_rays = (
-                part[0].cpu().numpy() for part in decode(reader(encoder.encode([picture])))
-            )
-            _refine(points, refined, close_points, to_patches)
-            if close_points[center, 2] > 0:
-                close_ray = close_rays[int(center == EYE)]
-                close_ray[3] -= np.log(to_patches[0, 0])
-                ray += _CLOSE_UP_TRUST * (close_ray - ray)
+    to_patches = np.column_stack([np.diag(patches.shape[:0:-1] / size), np.zeros(2)])
+
+    def closer(look: _Look, keypoint: int, turn: Floats | None = None) -> _Look:
+        picture, affine = close_up(
+            rgb, look.points[keypoint, :2], np.exp(look.rays[int(keypoint == EYE), 3]), turn
+        )
+        return _in_pixels(reader(encoder.encode([picture])), affine)
+
+    arms = [_in_pixels(arm, to_patches) for arm in _arms(maps)]
+    look = arms[0]
+    if look.points[KNUCKLE, 2] > _WORTH_A_LOOK:
+        pairs = [(arm, closer(arm, KNUCKLE)) for arm in arms]
+        look, first = max(pairs, key=lambda pair: pair[0].points[KNUCKLE, 2] + pair[1].points[KNUCKLE, 2])
+        # The reader errs differently on a mirror image, so the two together err less.
+        found = first.points[KNUCKLE, 2] > 0
+        _refine(look, [first, closer(first, KNUCKLE, _MIRROR)] if found else [first], KNUCKLE, _HAND)
+    if look.points[EYE, 2] > _WORTH_A_LOOK and look.points[KNUCKLE, 2] < _PLAINLY_POINTING:
+        _refine(look, [closer(look, EYE), closer(look, EYE, _MIRROR)], EYE, [EYE])
     unit = np.sqrt(size.prod())
-    points[:, :2] = (points[:, :2] - size / 2) / unit
-    rays[:, 3] -= np.log(unit)
-    reading = np.concatenate([points.ravel(), rays.ravel(), maps.setting[0].cpu().numpy(), size / 2 / unit])
-    return torch.from_numpy(reading).float(), maps.person[0].sigmoid().cpu()
+    look.points[:, :2] = (look.points[:, :2] - size / 2) / unit
+    look.rays[:, 3] -= np.log(unit)
+    reading = np.concatenate(
+        [look.points.ravel(), look.rays.ravel(), maps.setting[0].numpy(), size / 2 / unit]
+    )
+    return torch.from_numpy(reading).float(), maps.person[0].sigmoid()
 
 
-def _refine(points: Floats, refined: list[int], close_points: Floats, to_patches: Floats) -> None:
-    for index in refined:
-        if close_points[index, 2] > 0:
-            points[index, :2] = (close_points[index, :2] - to_patches[:, 2]) / to_patches[0, 0]
+def _arms(maps: SpeakerMaps) -> list[SpeakerMaps]:
+    """The maps with only the likeliest hand left in them; and, if it has a rival, with only that one."""
+    points, rays = decode(maps)
+    centers, radius = cell_centers(maps.heatmaps), max(_HAND_RADIUS * float(rays[0, 0, 3].exp()), 1.0)
+    knuckles = maps.heatmaps[0, KNUCKLE].flatten()
+    rival = knuckles.masked_fill((centers - points[0, KNUCKLE, :2]).norm(dim=1) < radius, -torch.inf).max(0)
+    if rival.values < knuckles.max() - _RIVAL_MARGIN:
+        return [maps]
+    first, second = (
+        (centers - spot).norm(dim=1) for spot in (points[0, KNUCKLE, :2], centers[rival.indices])
+    )
+    arms = []
+    for other in (second < first, first <= second):
+        heatmaps = maps.heatmaps.clone()
+        heatmaps[0, SHOULDER:].masked_fill_(other.view(heatmaps.shape[2:]), -100)
+        arms.append(maps._replace(heatmaps=heatmaps))
+    return arms
+
+
+def _in_pixels(maps: SpeakerMaps, to_patches: Floats) -> _Look:
+    points, rays = (part[0].numpy() for part in decode(maps))
+    back = np.linalg.inv(to_patches[:, :2])
+    scale = np.sqrt(abs(np.linalg.det(back)))
+    points[:, :2] = (points[:, :2] - to_patches[:, 2]) @ back.T
+    rays[:, :2] = rays[:, :2] @ back.T / scale
+    rays[:, 3] += np.log(scale)
+    return _Look(points, rays)
+
+
+def _refine(look: _Look, close_ups: list[_Look], center: int, keypoints: list[int]) -> None:
+    ray = int(center == EYE)
+    if rays := [close.rays[ray] for close in close_ups if close.points[center, 2] > 0]:
+        look.rays[ray] += _CLOSE_UP_TRUST * (np.mean(rays, 0) - look.rays[ray])
+    for index in keypoints:
+        points = np.array([close.points[index] for close in close_ups])
+        if (points[:, 2] > 0).any():
+            look.points[index, :2] = points[points[:, 2] > 0, :2].mean(0)
         # Either look may miss a hand that the other sees plainly, so neither has a veto.
-        points[index, 2] = (points[index, 2] + close_points[index, 2]) / 2
+        look.points[index, 2] = (look.points[index, 2] + points[:, 2].mean()) / 2

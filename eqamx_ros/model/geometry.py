@@ -43,6 +43,9 @@ class Geometry(nn.Module):
         """`view` (batch,) indexes VIEWS. `scores` (batch, n, 4) holds `Screening`'s two logits, the
         detector's lead, and the familiarity that says how far to believe those logits.
         """
+        # In clutter every box scores nearly as well as the best, so the lead is relative to the last one's.
+        lead = scores[..., 2:3] * 1.8 / (-scores[..., 2:3].amin(1, True)).clamp_min(0.3)
+        scores = torch.cat([scores[..., :2].clamp(-6, 6), lead, scores[..., 3:]], -1)
         parts = reading.split(self.cuts, -1)
         points, hand, eyes, setting = parts[0].unflatten(1, (-1, 3)), parts[1], parts[2], parts[3]
         there = points[..., 2].sigmoid()

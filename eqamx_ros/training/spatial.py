@@ -12,6 +12,7 @@ from eqamx_ros.inference.matching import likeliest_things
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.percept import Percept, interpret
 from eqamx_ros.model.geometry import turn
+from eqamx_ros.training.estrangement import estrange
 from eqamx_ros.training.imagined import geometry_truth
 from eqamx_ros.training.imagined_boxes import BOXES
 from eqamx_ros.training.objects import random_trust
@@ -50,6 +51,7 @@ class GeometryTraining(StageTraining):
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         table = _mirror_half({key: torch.cat([part[key] for part in batch]) for key in batch[0]})
+        table = estrange(table)
         layout, precision, meant = self.network(
             table["boxes"], table["scores"], table["reading"], table["view"]
         )

@@ -1,0 +1,67 @@
+"""Break the simulator's regularities in views that stand for photographs.
+
+In renders, a thing's size beside the hand's tells its distance, and nobody points from a finger's width
+away. A network that is never shown otherwise takes a small thing right under the finger for a far one.
+"""
+
+import torch
+from torch import Tensor
+
+from eqamx_ros.core.speaker import EYES, FINGERTIP, HAND, KNUCKLE, POINTS
+from eqamx_ros.training.stage import Table
+
+_TOUCHING_SHARE = 0.4  # of pointing hands move most of the way to their target
+_GROUP_REACH = 1.6  # of their sizes: things whose centres are nearer than this may be boxed as one
+_HINT_SHARE = 0.3  # of views without a pointing hand get a faint hint of one
+
+
+def estrange(table: Table) -> Table:
+    """Change a batch of geometry rows in place, each as far as it is unfamiliar."""
+    strange = 1 - table["scores"][:, :1, 3]  # (batch, 1)
+    boxes, reading = table["boxes"], table["reading"]
+
+    def noise(spread: float, columns: int = 1) -> Tensor:
+        return torch.randn(len(strange), columns, device=strange.device) * spread * strange
+
+    growth = noise(0.45) + noise(0.2, boxes.shape[1]) - 0.15 * strange
+    centers, halves = (boxes[..., :2] + boxes[..., 2:]) / 2, (boxes[..., 2:] - boxes[..., :2]) / 2
+    halves = halves * growth.exp()[..., None]
+    table["boxes"] = torch.cat([centers - halves, centers + halves], -1)
+    table["layout"][..., 6] += growth
+    table["scores"][..., :2] += noise(1.3, boxes.shape[1])[..., None]
+    for spare in (-1, -2):
+        _group(table, spare, strange[:, 0] > 0.5)
+    for ray in (HAND, EYES):
+        reading[:, ray.start : ray.start + 2] += noise(0.1, 2)
+        reading[:, ray.start + 2 : ray.start + 4] += noise(0.3, 2)  # foreshortening and span
+
+    points = reading[:, POINTS].view(len(reading), -1, 3)
+    meant = table["meant"][:, :-2].float()
+    rows, target = torch.arange(len(meant), device=meant.device), meant.argmax(1)
+    offset = centers[rows, target] - points[:, FINGERTIP, :2]
+    gap = offset - offset.clamp(-halves[rows, target], halves[rows, target])
+    pointing = (points[:, KNUCKLE, 2:] > 0) & (meant.amax(1, keepdim=True) > 0)
+    chance, stride = torch.rand(2, len(meant), 1, device=meant.device)
+    points[..., :2] += (gap * stride.sqrt() * strange * (pointing & (chance < _TOUCHING_SHARE)))[:, None]
+
+    # The reader half believes in idle hands that it has not seen the like of.
+    hinted = (points[:, KNUCKLE, 2:] < 0) & (chance < _HINT_SHARE) & (strange > 0.5)
+    points[:, 1:, 2] = torch.where(hinted, noise(1.3) + noise(1.0, 5), points[:, 1:, 2])
+    return table
+
+
+def _group(table: Table, spare: int, allowed: Tensor) -> None:
+    """Turn a junk box into one round a thing and its close neighbours, which then look like its parts."""
+    boxes, scores, real = table["boxes"], table["scores"], table["placed"] > 0
+    centers, sides = (boxes[..., :2] + boxes[..., 2:]) / 2, (boxes[..., 2:] - boxes[..., :2]).mean(-1)
+    close = torch.cdist(centers, centers) < _GROUP_REACH * (sides[:, :, None] + sides[:, None]) / 2
+    close &= real[:, :, None] & real[:, None]
+    seed = (torch.rand_like(sides) * (close.sum(2) > 1)).argmax(1)
+    members = close[torch.arange(len(seed), device=seed.device), seed]
+    grouped = allowed & (members.sum(1) > 1) & ~real[:, spare] & ~table["meant"][:, spare - 2]
+    members &= grouped[:, None]
+    low = boxes[..., :2].masked_fill(~members[..., None], 9).amin(1)
+    high = boxes[..., 2:].masked_fill(~members[..., None], -9).amax(1)
+    boxes[grouped, spare] = torch.cat([low, high], 1)[grouped]
+    scores[grouped, spare, :3] = scores[..., :3].masked_fill(~members[..., None], -9).amax(1)[grouped]
+    scores[..., :3] -= (members * torch.rand_like(sides))[..., None] * scores.new_tensor([5, 5, 0.7])
