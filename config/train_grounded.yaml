@@ -5,7 +5,7 @@ held_out: 0.08          # share of the scenes that only calibration sees
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
 imagined_worlds: 18000  # unrendered worlds for the geometry stage, about six views each
 sentences: 50000        # for the question reader
-questions: 160000       # for the reasoner
+questions: 130000       # for the reasoner
 stages:
   question_reader: {steps: 6250, batch: 32, lr: 0.004}
   gesture_reader: {steps: 3600, batch: 12, lr: 0.003}
@@ -13,5 +13,5 @@ stages:
   appearance: {steps: 2200, batch: 64, lr: 0.004}
   geometry: {steps: 7000, batch: 96, lr: 0.004}
   matcher: {steps: 1500, batch: 32, lr: 0.008}
-  reasoner: {steps: 6000, batch: 96, lr: 0.005}
+  reasoner: {steps: 4800, batch: 96, lr: 0.005}
   calibration: {steps: 400, batch: 1024, lr: 0.02}

@@ -1,5 +1,6 @@
 """Answer a query in the light of the last answer, and dress the verdict as an `Answer`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import torch
@@ -57,7 +58,9 @@ class Turn:
             return self._dress(query, self._judge(query), certainty)
         return self._dress(query, self._judge(query, earlier[0]), certainty)
 
-    def _judge(self, query: Query, focus: int | None = None, among: tuple[int, ...] = ()) -> Verdict:
+    def _judge(
+        self, query: Query, focus: int | None = None, among: Mapping[int, str] | None = None
+    ) -> Verdict:
         if query.intent is Intent.REPLY:
             query = replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)
         return judge(self.parts, self.scene.inventory, self.lexicon, query, focus, among)
@@ -65,11 +68,14 @@ class Turn:
     def _settle(self, reply: Query, asked: Query, candidates: tuple[int, ...], certainty: float) -> Answer:
         """Ask the earlier question again, about the object that the reply picks out."""
         about_anchor = asked.intent in (Intent.COUNT, Intent.EXISTS) and asked.anchor is not None
-        # "The red one" is the red one of the kind that was asked about.
-        kind = (asked.anchor or Mention()).name if about_anchor else asked.target.name
-        reply = replace(reply, target=replace(reply.target, name=reply.target.name or kind))
-        narrowed = bool(candidates and kind) and reply.anchor is None and reply.target.name == kind
-        choice = self._judge(reply, among=candidates if narrowed else ())
+        described = (asked.anchor or Mention()) if about_anchor else asked.target
+        # "The left one" chooses among those on offer, unless it corrects the question or that offered anything.
+        corrects = reply.target.name not in ("", described.name) or (reply.target.color and described.color)
+        among = None
+        if described != Mention(deixis=described.deixis) and not corrects and reply.anchor is None:
+            among = {number: described.name or self._own_label(number) for number in candidates}
+        reply = replace(reply, target=replace(reply.target, name=reply.target.name or described.name))
+        choice = self._judge(reply, among=among)
         if choice.status is not Status.ANSWERED:
             return self._dress(reply, choice, certainty, pending=asked)
         if asked.intent in (Intent.COUNT, Intent.EXISTS) and not about_anchor:
@@ -127,6 +133,9 @@ class Turn:
         said = (query.anchor or Mention()).name if is_anchor else query.target.name
         if said and (is_anchor or query.intent not in (Intent.VERIFY, Intent.NAME)):
             return said
+        return self._own_label(number)
+
+    def _own_label(self, number: int) -> str:
         names, chances = name_chances(self.scene.inventory, self.lexicon, torch.tensor([number]))
         return names[int(chances.argmax())]
 

@@ -1,6 +1,7 @@
 """The objects of a scene, each fused over the views that see it, ready for any question."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -61,20 +62,24 @@ class Inventory:
         query: Query,
         embed: Callable[[str], Tensor],
         focus: int | None = None,
-        among: tuple[int, ...] = (),
+        among: Mapping[int, str] | None = None,
     ) -> tuple[Case, Tensor]:
         """The reasoner's input without its batch axis, and the numbers of the objects in it.
 
-        `focus` stands in for the gesture. With `among`, all other objects are blanked out.
+        `focus` stands in for the gesture. With `among`, the target is one of those objects, each going by
+        the name given there, and all others are blanked out.
         """
         wanted = (query.target.name, (query.anchor or Mention()).name)
         names = torch.stack([self._name_fit(name, embed) for name in wanted])
         priority = self._salience.clone()
         for fit in (fit for fit, name in zip(names, wanted, strict=True) if name):
             priority[(fit[:, 2] + fit[:, 7]).topk(_NAMED_PLACES).indices] += 0.5
-        priority[[*among, *([] if focus is None else [focus])]] += 100
+        priority[[*(among or ()), *([] if focus is None else [focus])]] += 100
         chosen = priority.topk(OBJECTS).indices
         if among:
+            for number, name in among.items():
+                names[0, number] = self._name_fit(name, embed)[number]
+            query = replace(query, target=replace(query.target, name=name))
             # The rest are stood in for by the scene's least plausible box, which fits nothing.
             chosen[len(among) :] = (self.wholeness + self._salience).argmin()
         focused = (chosen == (-1 if focus is None else focus)).float()

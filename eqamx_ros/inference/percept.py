@@ -7,7 +7,7 @@ from torch import Tensor
 
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.inference.parts import Parts
-from eqamx_ros.model.candidates import LEAD, Candidates
+from eqamx_ros.model.candidates import LEAD, PERSON, Candidates
 
 
 class Percept(NamedTuple):
@@ -17,7 +17,7 @@ class Percept(NamedTuple):
     embeddings: Tensor  # (n, TEXT_DIM + 2) the detector's
     codes: Tensor  # (n, CODE_DIM)
     familiarity: Tensor  # (n,)
-    scores: Tensor  # (n, 4) see `Geometry`
+    scores: Tensor  # (n, 5) see `Geometry`
     layout: Tensor  # (n, LAYOUT_DIM) from the view's own side
     precision: Tensor  # (n,)
     meant: Tensor  # (n + 2,) see `ViewGeometry`
@@ -37,7 +37,8 @@ def interpret(
     familiarity = familiarity * trust
     boxes = candidates.boxes[None]
     scores = parts.screen(boxes, candidates.cues[None], looks[None], familiarity[None])
-    scores = torch.cat([scores, candidates.cues[None, :, LEAD, None], familiarity[None, :, None]], -1)
+    cues = torch.stack([candidates.cues[:, LEAD], familiarity, candidates.cues[:, PERSON]], 1)
+    scores = torch.cat([scores, cues[None]], -1)
     codes = parts.encode(looks, candidates.crops / 255, candidates.white)
     layout, precision, meant = parts.geometry(boxes, scores, reading[None], torch.tensor([VIEWS.index(view)]))
     return Percept(

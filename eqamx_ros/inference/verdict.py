@@ -1,5 +1,6 @@
 """Put a query to the reasoner, and read its heads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import torch
@@ -36,7 +37,7 @@ def judge(
     lexicon: Lexicon,
     query: Query,
     focus: int | None = None,
-    among: tuple[int, ...] = (),
+    among: Mapping[int, str] | None = None,
 ) -> Verdict:
     """Answer one query. `focus` and `among` are as for `Inventory.case`."""
     case, chosen = inventory.case(query, lexicon.embed, focus, among)

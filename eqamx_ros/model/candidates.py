@@ -16,7 +16,7 @@ from eqamx_ros.model.pixels import resize
 CANDIDATES = 40  # a view; in cluttered rooms the thing meant is often far down the detector's list
 CROP = 16  # pixels along a side of the crop that colour is read from
 CUES = 8
-LEAD = 1  # the cue that compares a box's score with the view's best
+LEAD, PERSON = 1, 4  # the cues of a box's score beside the view's best, and of how much of it is a person
 # What the detector is asked besides the default vocabulary. These are fixed with the weights, so that
 # editing the vocabulary changes the names that are given and never which objects are found.
 BODY_PROBES = (

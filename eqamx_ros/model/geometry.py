@@ -30,18 +30,19 @@ class Geometry(nn.Module):
         self.views = len(VIEWS)
         self.cuts = [part.stop - part.start for part in (speaker.POINTS, speaker.HAND, speaker.EYES)]
         self.cuts += [part.stop - part.start for part in (speaker.SETTING, speaker.HALF_SIZE)]
-        self.place_entry = mlp(18 + _CONTEXT, width, width)
+        self.place_entry = mlp(19 + _CONTEXT, width, width)
         self.place_layers = nn.ModuleList(SetAttention(width) for _ in range(2))
         self.place_exit = mlp(width, width, LAYOUT_DIM + 1)
-        self.aim_entry = mlp(_RAYS * _RAY_FEATURES + 24 + _CONTEXT, 2 * width, 2 * width, width)
+        self.aim_entry = mlp(_RAYS * _RAY_FEATURES + 25 + _CONTEXT, 2 * width, 2 * width, width)
         self.aim_layer = SetAttention(width)
         self.aim_exit = nn.Linear(width, 1)
         self.unseen = mlp(_CONTEXT, width, 1)
         self.gesturing = mlp(_CONTEXT + 1, width, 1)
 
     def forward(self, boxes: Tensor, scores: Tensor, reading: Tensor, view: Tensor) -> ViewGeometry:
-        """`view` (batch,) indexes VIEWS. `scores` (batch, n, 4) holds `Screening`'s two logits, the
-        detector's lead, and the familiarity that says how far to believe those logits.
+        """`view` (batch,) indexes VIEWS. `scores` (batch, n, 5) holds `Screening`'s two logits, the
+        detector's lead, the familiarity that says how far to believe those logits, and how much of
+        the box is a person.
         """
         # In clutter every box scores nearly as well as the best, so the lead is relative to the last one's.
         lead = scores[..., 2:3] * 1.8 / (-scores[..., 2:3].amin(1, True)).clamp_min(0.3)
@@ -101,7 +102,7 @@ def _describe_ray(ray: Tensor) -> Tensor:
 
 
 def _describe_boxes(boxes: Tensor, scores: Tensor) -> Tensor:
-    """Each box by itself and among the things of its view, (batch, n, 18)."""
+    """Each box by itself and among the things of its view, (batch, n, 19)."""
     centers = (boxes[..., :2] + boxes[..., 2:]) / 2
     sides = (boxes[..., 2:] - boxes[..., :2]).clamp_min(1e-3).log() + 2.3
     own = torch.cat([centers * 3, boxes[..., 3:] * 3, sides], -1)
@@ -110,7 +111,9 @@ def _describe_boxes(boxes: Tensor, scores: Tensor) -> Tensor:
     offset = own - (own * weights).sum(1, keepdim=True)
     spread = (offset[..., :2].square() * weights).sum(1, keepdim=True).add(0.02).sqrt()
     among = [offset, (offset[..., :2] / spread).clamp(-4, 4), spread.expand_as(centers)]
-    return torch.cat([own, torch.cat(among, -1), scores[..., :2].sigmoid(), scores[..., 2:]], -1)
+    return torch.cat(
+        [own, torch.cat(among, -1), scores[..., :2].sigmoid(), scores[..., 2:4], scores[..., 4:] * 4], -1
+    )
 
 
 def _ray_features(centers: Tensor, halves: Tensor, points: Tensor, hand: Tensor, eyes: Tensor) -> Tensor:

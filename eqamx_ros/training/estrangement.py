@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.speaker import EYES, FINGERTIP, HAND, KNUCKLE, POINTS
+from eqamx_ros.inference.percept import Percept
 from eqamx_ros.training.stage import Table
 
 _TOUCHING_SHARE = 0.4  # of pointing hands move most of the way to their target
 _GROUP_REACH = 1.6  # of their sizes: things whose centres are nearer than this may be boxed as one
+_MOST_NAME_GAIN = 4.0  # logits by which the detector may know a real thing's name better than a mesh's
 _HINT_SHARE = 0.3  # of views without a pointing hand get a faint hint of one
 
 
@@ -50,6 +52,22 @@ def estrange(table: Table) -> Table:
     return table
 
 
+def as_photographed(percept: Percept, names: Tensor, typical_name: Tensor, strange: float) -> Percept:
+    """A rendered view as if it were a photograph, given each candidate's true name (n, TEXT_DIM) or zeros.
+
+    The detector hardly knows our meshes, while screening knows them well. With real things it is the other
+    way round, and a reasoner that has not met that ignores the names.
+    """
+    count = len(names)
+    embeddings, scores = percept.embeddings.clone(), percept.scores.clone()
+    towards = (names - typical_name) * names.any(1, keepdim=True)
+    logit_step = embeddings[:, -1:] * (towards * names).sum(1, keepdim=True).clamp_min(1e-3)
+    embeddings[:, :-2] += towards * torch.rand(count, 1) * _MOST_NAME_GAIN * strange / logit_step
+    embeddings[:, -2] += (torch.randn(()) * 0.5 - 1) * strange / embeddings[:, -1]
+    scores[:, :2] = scores[:, :2] * (1 - 0.4 * strange) + torch.randn(count, 1) * 1.8 * strange
+    return percept._replace(embeddings=embeddings, scores=scores)
+
+
 def _group(table: Table, spare: int, allowed: Tensor) -> None:
     """Turn a junk box into one round a thing and its close neighbours, which then look like its parts."""
     boxes, scores, real = table["boxes"], table["scores"], table["placed"] > 0
@@ -62,6 +80,7 @@ def _group(table: Table, spare: int, allowed: Tensor) -> None:
     members &= grouped[:, None]
     low = boxes[..., :2].masked_fill(~members[..., None], 9).amin(1)
     high = boxes[..., 2:].masked_fill(~members[..., None], -9).amax(1)
+    scores[grouped, spare, 4] = 0
     boxes[grouped, spare] = torch.cat([low, high], 1)[grouped]
     scores[grouped, spare, :3] = scores[..., :3].masked_fill(~members[..., None], -9).amax(1)[grouped]
     scores[..., :3] -= (members * torch.rand_like(sides))[..., None] * scores.new_tensor([5, 5, 0.7])

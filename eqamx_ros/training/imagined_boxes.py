@@ -13,6 +13,7 @@ _LEAD = np.array([(-0.3, 0.35), (-1.0, 0.4), (-0.45, 0.4), (-0.35, 0.4), (-1.0, 
 # And screening's logit: on a familiar view, and on a photograph, where a group often hides its members.
 _LOGIT = np.array([(3.0, -4.0, -3.5, -3.0, -4.0), (1.2, -2.5, -0.8, -0.3, -2.2)])
 _OTHER_OBJECTS = 0.2  # of strays are the room's own objects, and whole
+_WORN = 0.2  # of junk is the speaker's body and clothes
 _DOUBTED = 0.08  # of real things are scored as not at hand, as furniture and unusual things are
 
 
@@ -59,4 +60,8 @@ def _scores(kinds: np.ndarray, familiarity: float, rng: np.random.Generator) -> 
     others = (kinds == _STRAY) & (rng.random(count) < _OTHER_OBJECTS)
     whole = thing + rng.normal(0.3, 0.5, count) + 3 * others
     thing += 2 * others * (1 - familiarity) - 3.5 * (kinds == _REAL) * (rng.random(count) < _DOUBTED)
-    return np.stack([thing, whole, lead + 0.4 * others, np.full(count, familiarity)], 1)
+    worn = (kinds != _REAL) & (rng.random(count) < _WORN)
+    person = np.where(
+        worn, rng.uniform(0.25, 1, count), rng.exponential(0.06, count) * (rng.random(count) < 0.4)
+    )
+    return np.stack([thing, whole, lead + 0.4 * others, np.full(count, familiarity), person], 1)

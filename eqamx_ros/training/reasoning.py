@@ -22,6 +22,7 @@ from eqamx_ros.sim.facts import Facts, members
 from eqamx_ros.sim.questions import draw_questions
 from eqamx_ros.sim.truth import Truth
 from eqamx_ros.sim.world import World
+from eqamx_ros.training.estrangement import as_photographed
 from eqamx_ros.training.objects import random_trust
 from eqamx_ros.training.sightings import NOTHING, SeenScene
 from eqamx_ros.training.spatial import perceive
@@ -37,10 +38,18 @@ _COUNTING = (Intent.COUNT, Intent.EXISTS)
 class Rehearsal:
     """A perceived scene through a random choice of cameras, and the questions that it allows."""
 
-    def __init__(self, parts: Parts, scene: SeenScene, rng: np.random.Generator) -> None:
+    def __init__(self, parts: Parts, lexicon: Lexicon, scene: SeenScene, rng: np.random.Generator) -> None:
         views = _CAMERAS[rng.choice(len(_CAMERAS), p=_CAMERA_SHARES)]
         scene = replace(scene, views={view: scene.views[view] for view in views})
-        self.inventory = Inventory(parts, perceive(parts, scene, float(random_trust(1))))
+        trust = float(random_trust(1))
+        percepts = perceive(parts, scene, trust)
+        names = torch.stack([lexicon.embed(thing.category) for thing in scene.record.world.things])
+        names = functional.pad(names, (0, 0, 0, 1))  # the last row is NOTHING's
+        for view, seen in scene.views.items():
+            percepts[view] = as_photographed(
+                percepts[view], names[seen.shows], parts.probes.mean(0), 1 - trust
+            )
+        self.inventory, self._lexicon = Inventory(parts, percepts), lexicon
         self.world = scene.record.world if "exo" in views else _with_assumed_observer(scene.record.world)
         self.sightings = {view: scene.record.sightings[view] for view in views}
         self.things, self.prime = _identify(self.inventory, scene)
@@ -50,12 +59,12 @@ class Rehearsal:
         """Half follow the paper's templates, and half are everyday ones."""
         return draw_questions(self.world, self.sightings, self._rng, count, everyday=True)
 
-    def rows(self, count: int, lexicon: Lexicon) -> Iterator[Table]:
+    def rows(self, count: int) -> Iterator[Table]:
         """Cases with their targets."""
         facts, geometry = Facts(self.world, self.sightings), self._geometry()
         categories = [thing.category for thing in self.world.things]
         for query, truth in self.questions(count):
-            case, chosen = self.inventory.case(query, lexicon.embed)
+            case, chosen = self.inventory.case(query, self._lexicon.embed)
             things, prime = self.things[chosen.numpy()], self.prime[chosen.numpy()]
             names = (query.target.name, (query.anchor or Mention()).name)
             # -1 is "does not count": no name is given, or it is a near synonym.
@@ -198,10 +207,10 @@ def reasoning_table(
     """About `questions` rows."""
     rng, per_scene = np.random.default_rng(seed), 40
     rehearsals = (
-        Rehearsal(parts, scenes[at % len(scenes)], rng)
+        Rehearsal(parts, lexicon, scenes[at % len(scenes)], rng)
         for at in range(max(questions // per_scene, len(scenes)))
     )
-    tables = [stack(rows) for rehearsal in rehearsals if (rows := list(rehearsal.rows(per_scene, lexicon)))]
+    tables = [stack(rows) for rehearsal in rehearsals if (rows := list(rehearsal.rows(per_scene)))]
     return {key: torch.cat([table[key] for table in tables]) for key in tables[0]}
 
 
@@ -211,7 +220,7 @@ def calibration_table(
     """Whether the finished network is right, about `questions` times."""
     rng, per_scene, rows = np.random.default_rng(seed), 16, []
     for at in range(max(questions // per_scene, len(scenes))):
-        rehearsal = Rehearsal(parts, scenes[at % len(scenes)], rng)
+        rehearsal = Rehearsal(parts, lexicon, scenes[at % len(scenes)], rng)
         for query, truth in rehearsal.questions(per_scene):
             verdict = judge(parts, rehearsal.inventory, lexicon, query)
             right = verdict.value in (truth.value, *SYNONYMS.get(truth.value, ()))

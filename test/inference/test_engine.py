@@ -1,0 +1,160 @@
+import itertools
+import json
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from support.shipped import demo_lines, engine, first_scene, images_of
+
+from eqamx_ros import Engine
+from eqamx_ros.core.boxes import iou
+from eqamx_ros.core.errors import InputError
+
+POINTED = demo_lines()[0]  # "what is that", with its box in the exo view
+
+
+def exo():
+    return images_of(POINTED)["exo"]
+
+
+def referent_box(answer, view="exo"):
+    return next(item.box for item in answer.objects if item.role == "referent" and item.view == view)
+
+
+def test_the_pointed_at_object_is_named_and_has_one_id_in_every_view():
+    answer = engine().ask(first_scene(), "what is that")
+    assert (answer.status, answer.task, answer.value) == ("answered", "OG", POINTED["answer"][0])
+    assert iou(referent_box(answer), POINTED["box"]) > 0.5
+    assert {(item.id, item.view) for item in answer.objects} == {
+        (answer.objects[0].id, view) for view in POINTED["images"]
+    }
+    assert "point" in {gesture.kind for gesture in answer.gestures}
+    assert json.loads(json.dumps(answer.to_dict()))["objects"][0]["role"] == "referent"
+
+
+@pytest.mark.parametrize(
+    "views", [views for n in (1, 2) for views in itertools.combinations(POINTED["images"], n)]
+)
+def test_any_subset_of_the_cameras_finds_the_same_object(views):
+    images = {view: rgb for view, rgb in images_of(POINTED).items() if view in views}
+    answer = engine().ask(engine().observe(images, previous=first_scene()), "what is that")
+    whole = engine().ask(first_scene(), "what is that")
+    assert {item.view for item in answer.objects} == set(views)
+    assert iou(referent_box(answer, views[0]), referent_box(whole, views[0])) > 0.5
+
+
+def test_boxes_are_in_the_callers_pixels_at_any_size():
+    large = cv2.resize(exo(), None, fx=4, fy=4)
+    answer = engine().ask(engine().observe({"exo": large}), "what is that")
+    assert iou(np.array(referent_box(answer)) / 4, POINTED["box"]) > 0.5
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 900), (700, 2)])
+def test_a_picture_of_odd_shape_gets_an_answer(shape):
+    scene = engine().observe({"exo": np.full((*shape, 3), (90, 20, 20), np.uint8)})
+    assert engine().ask(scene, "is there a banana").value == "no"
+
+
+def test_it_means_the_last_referent_and_not_the_gesture():
+    other = next(line for line in demo_lines() if line["question"].startswith("where is"))
+    scene = engine().observe(images_of(other), previous=first_scene())
+    found = engine().ask(scene, other["question"])
+    follow_up = engine().ask(scene, "what colour is it", after=found)
+    assert follow_up.objects[0].id == found.objects[0].id != engine().ask(scene, "what is that").objects[0].id
+    assert follow_up.value == found.objects[0].color
+
+
+def test_two_fitting_objects_are_offered_and_a_reply_settles_the_earlier_question():
+    scene = engine().observe(images_of(demo_lines()[-1]))
+    which = engine().ask(scene, "what is the red thing")
+    assert which.status == "ambiguous"
+    assert "the red hat" in which.sentence
+    assert "the red candle" in which.sentence
+    assert engine().ask(scene, "the right one", after=which).value == "candle"
+    count = engine().ask(scene, "how many things are right of the red thing")
+    settled = engine().ask(scene, "the candle", after=count)
+    assert (count.status, settled.status, settled.task, settled.value) == ("ambiguous", "answered", "OC", "0")
+
+
+def test_other_talk_is_unsupported_and_a_missing_thing_is_not_found():
+    talk = engine().ask(first_scene(), "what is the capital of france")
+    missing = engine().ask(first_scene(), "what colour is the umbrella")
+    assert (talk.status, talk.value, talk.objects) == ("unsupported", "", ())
+    assert (missing.status, missing.value, missing.objects) == ("not_found", "", ())
+
+
+def test_a_grey_camera_makes_up_no_colour():
+    scene = engine().observe({"exo": cv2.cvtColor(exo(), cv2.COLOR_RGB2GRAY)[..., None].repeat(3, 2)})
+    assert engine().ask(scene, "what colour is that").value == ""
+    assert {item.color for item in engine().ask(scene, "what is that").objects} == {""}
+
+
+def test_sensor_noise_reuses_perception_and_a_moved_object_does_not():
+    def percept(rgb):
+        return engine().observe({"exo": rgb}, previous=first_scene()).inventory.percepts["exo"]
+
+    noisy = (exo() + np.random.default_rng(0).normal(0, 4, exo().shape)).clip(0, 255).astype(np.uint8)
+    moved, (x0, y0, x1, y1) = exo(), map(int, POINTED["box"])
+    moved[y0:y1, x0:x1] = np.roll(moved[y0:y1, x0:x1], 8, axis=1)
+    assert percept(noisy) is first_scene().inventory.percepts["exo"]
+    assert percept(moved) is not first_scene().inventory.percepts["exo"]
+
+
+def test_depth_in_millimetres_or_metres_gives_the_same_position():
+    def position(depth):
+        camera = {"exo": [[500, 0, 320], [0, 500, 240], [0, 0, 1]]}
+        scene = engine().observe(
+            {"exo": exo()}, depth={"exo": depth}, intrinsics=camera, previous=first_scene()
+        )
+        return engine().ask(scene, "what is that").objects[0].position
+
+    metres = position(np.full((480, 640), 1.5, np.float32))
+    assert metres[2] == pytest.approx(1.5, abs=0.01)
+    assert position(np.full((240, 320), 1500, np.uint16)) == pytest.approx(metres)
+
+
+def test_an_edited_vocabulary_names_the_answer(tmp_path):
+    (tmp_path / "names.txt").write_text(f"toy {POINTED['answer'][0]}\nsubmarine\n")
+    engine().set_vocabulary(tmp_path / "names.txt")
+    try:
+        assert engine().ask(first_scene(), "what is that").value == f"toy {POINTED['answer'][0]}"
+    finally:
+        engine().set_vocabulary(None)
+
+
+def test_a_pointing_person_is_clearer_than_an_empty_wall():
+    assert engine().gesture_clarity({"exo": exo()}) > 0.5 > engine().gesture_clarity({"exo": exo() * 0 + 128})
+
+
+@pytest.mark.parametrize(
+    ("images", "message"),
+    [
+        ({}, "no images"),
+        ({"left": np.zeros((4, 4, 3), np.uint8)}, "unknown view 'left'"),
+        ({"exo": np.zeros((4, 4, 3))}, "float64"),
+        ({"exo": np.zeros((4, 4), np.uint8)}, r"shape \(4, 4\)"),
+        ({"exo": np.zeros((0, 4, 3), np.uint8)}, "4x0 pixels"),
+        ({"exo": "a.jpg"}, "is str"),
+    ],
+)
+def test_unusable_images_are_refused_with_the_cause(images, message):
+    with pytest.raises(InputError, match=message):
+        engine().observe(images)
+
+
+@pytest.mark.parametrize(
+    ("question", "message"), [(" ", "empty"), ("x" * 401, "401 char"), (None, "NoneType")]
+)
+def test_unusable_questions_are_refused_with_the_cause(question, message):
+    with pytest.raises(InputError, match=message):
+        engine().ask(first_scene(), question)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_cuda_is_chosen_and_agrees_with_the_cpu():
+    on_gpu = Engine.load()
+    answer = on_gpu.ask(on_gpu.observe(images_of(POINTED)), "what is that")
+    assert on_gpu.device == "cuda"
+    assert answer.value == POINTED["answer"][0]
+    assert iou(referent_box(answer), referent_box(engine().ask(first_scene(), "what is that"))) > 0.8
