@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.evaluate import Device, Encoders, Model, Vocabulary
+from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import refuse_overwrite
 from eqamx_ros.core.limits import check_question

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.evaluate import Device, Encoders, Model
+from eqamx_ros.cli.options import Device, Encoders, Model
 from eqamx_ros.core.resources import resource
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eqamx_ros.cli.options import Device, Encoders, Model
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import refuse_overwrite
 from eqamx_ros.core.resources import resource
@@ -35,9 +36,9 @@ def demo(
         Path | None, typer.Option(help="The picture to save; by default a new eqamx-demo.png.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace --out if it exists.")] = False,
-    model: Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")] = None,
-    encoders: Annotated[Path | None, typer.Option(help="A folder with the frozen encoders.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    model: Model = None,
+    encoders: Encoders = None,
+    device: Device = "auto",
 ) -> None:
     """Play a short recording to the node, ask about it over ROS, and save a picture of the answer."""
     from eqamx_ros.core.images import write_image

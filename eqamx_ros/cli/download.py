@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.evaluate import Model
+from eqamx_ros.cli.options import Model
 from eqamx_ros.core.files import atomic_path
 from eqamx_ros.core.resources import resource
 

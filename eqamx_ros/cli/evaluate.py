@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
 from eqamx_ros.core.terms import VIEWS
 
 if TYPE_CHECKING:
@@ -12,10 +13,6 @@ if TYPE_CHECKING:
 
 UNDER_FLOOR = 1  # exit status
 
-Model = Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
-Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
-Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]
 FailUnder = Annotated[float | None, typer.Option(help="Exit with status 1 if accuracy is lower: 0.9, or 90.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the results of an earlier run.")]
 

@@ -1,19 +1,19 @@
 """`eqamx soak`: the node under faults for a long time."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from eqamx_ros.cli.demo import read_recording
+from eqamx_ros.cli.options import Device, Model
 from eqamx_ros.ros.main import explain
 
 
 def soak(
     minutes: Annotated[float, typer.Option(min=0.1, help="How long to run.")] = 20,
-    model: Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    model: Model = None,
+    device: Device = "auto",
     seed: Annotated[int, typer.Option(help="Chooses the questions and the faults.")] = 0,
 ) -> None:
     """Run the node with failing cameras and clocks. Exits with 1 if it loses an answer or grows."""

@@ -48,13 +48,13 @@ class Turn:
         if context is None or after is None or not (follows or query.intent is Intent.REPLY):
             return self._dress(query, self._judge(query), certainty)
         earlier = tuple(dict.fromkeys(n for n in map(self.scene.find, context.traces) if n is not None))
-        if not earlier:
+        if context.traces and not earlier:
             return Answer(Status.NOT_FOUND, sentence="I cannot see it any more.", task=query.task)
         if query.intent is Intent.REPLY:
             return self._settle(
                 query, context.query, earlier if after.status == Status.AMBIGUOUS else (), certainty
             )
-        if after.status == Status.AMBIGUOUS:
+        if after.status == Status.AMBIGUOUS or not earlier:
             return self._dress(query, self._judge(query), certainty)
         return self._dress(query, self._judge(query, earlier[0]), certainty)
 
@@ -69,7 +69,7 @@ class Turn:
         """Ask the earlier question again, about the object that the reply picks out."""
         about_anchor = asked.intent in (Intent.COUNT, Intent.EXISTS) and asked.anchor is not None
         described = (asked.anchor or Mention()) if about_anchor else asked.target
-        # "The left one" chooses among those on offer, unless it corrects the question or that offered anything.
+        # "The left one" chooses among those on offer. After a bare "that", any object may be meant.
         corrects = reply.target.name not in ("", described.name) or (reply.target.color and described.color)
         among = None
         if described != Mention(deixis=described.deixis) and not corrects and reply.anchor is None:
@@ -117,7 +117,7 @@ class Turn:
         else:
             sentence = sentences.answered(query, verdict.value, firsts, self._across(firsts))
             meant = tuple(item.id for item in firsts[:1] if item.role is Role.REFERENT or len(firsts) == 1)
-        context = _Context(pending or query, tuple(map(self.scene.trace, meant))) if meant else None
+        context = _Context(pending or query, tuple(map(self.scene.trace, meant)))
         entries = tuple(entry for entries in grounded for entry in entries)
         return replace(answer, sentence=sentence, objects=entries, _context=context)
 

@@ -77,6 +77,12 @@ def test_two_fitting_objects_are_offered_and_a_reply_settles_the_earlier_questio
     assert (count.status, settled.status, settled.task, settled.value) == ("ambiguous", "answered", "OC", "0")
 
 
+def test_a_bare_phrase_repeats_a_count_for_other_things():
+    scene = engine().observe(images_of(demo_lines()[-1]))
+    red = engine().ask(scene, "how many red things are there")
+    assert (red.value, engine().ask(scene, "and the purple ones", after=red).value) == ("2", "1")
+
+
 def test_other_talk_is_unsupported_and_a_missing_thing_is_not_found():
     talk = engine().ask(first_scene(), "what is the capital of france")
     missing = engine().ask(first_scene(), "what colour is the umbrella")

@@ -1,0 +1,11 @@
+"""The options that every command which loads a model shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Model = Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
+Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]
