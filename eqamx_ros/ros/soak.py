@@ -30,7 +30,7 @@ RATE, SIZE = 30, (640, 480)
 MAX_GROWTH = 0.05  # of the memory at a tenth of the run: minute two of twenty
 MAX_MEGABYTES = 2500
 _SERVICE_CLIENTS = 3
-_QUESTION_PERIOD, _SCENE_PERIOD, _FAULT_PERIOD, _DROPOUT = 3, 4, 10, 6  # seconds
+_QUESTION_PERIOD, _SCENE_PERIOD, _FAULT_PERIOD, _DROPOUT = 5, 4, 10, 6  # seconds
 
 
 def soak(recording: Recording, seconds: int, parameters: Mapping[str, Any], seed: int = 0) -> dict[str, Any]:
