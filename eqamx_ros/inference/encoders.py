@@ -39,10 +39,10 @@ def find_encoder(repository: str, folder: Path | None = None) -> Path:
     cached = try_to_load_from_cache(repository, "model.safetensors")
     if isinstance(cached, str) and Path(cached).with_name("config.json").is_file():
         return Path(cached).parent
-    print(f"Downloading {repository} from the Hugging Face hub (first use only)", file=sys.stderr)
     try:
         # The weights come last, so that finding them in the cache means that all the rest is there.
         snapshot_download(repository, allow_patterns=ENCODER_FILES[:-1])
+        print(f"Downloading the weights of {repository} (first use only)", file=sys.stderr)
         return Path(snapshot_download(repository, allow_patterns=ENCODER_FILES))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         raise ModelError(

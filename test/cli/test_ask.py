@@ -55,7 +55,7 @@ def test_first_use_without_a_network_says_what_to_do(tmp_path):
     result = run("ask", "--exo", EXO, "what is that", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
     assert result.returncode == 2
     assert "cannot download google/owlvit-base-patch32" in result.stderr
-    assert "Traceback" not in result.stderr
+    assert len(result.stderr.splitlines()) == 1
 
 
 def test_bad_input_gets_one_line_that_names_the_cause(refusal, tmp_path):
