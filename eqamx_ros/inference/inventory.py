@@ -80,11 +80,10 @@ class Inventory:
             for number, name in among.items():
                 names[0, number] = self._name_fit(name, embed)[number]
             query = replace(query, target=replace(query.target, name=name))
-            # The rest are stood in for by the scene's least plausible box, which fits nothing.
-            chosen[len(among) :] = (self.wholeness + self._salience).argmin()
         focused = (chosen == (-1 if focus is None else focus)).float()
         objects = (self._evidence[chosen], self._layout[chosen], self.colors[chosen], focused)
-        return Case(torch.tensor(encode_slots(query)), names[:, chosen], *objects, self._context), chosen
+        case = Case(torch.tensor(encode_slots(query)), names[:, chosen], *objects, self._context)
+        return _only_first(case, len(among), names.amin(1, keepdim=True)) if among else case, chosen
 
     def _detected(self, names: Tensor) -> Tensor:
         """The detector's logits, (objects, views, names)."""
@@ -121,6 +120,19 @@ class Inventory:
         self.observer_side = self.sides.get("exo", assumed)
         scene = [shelf, self.familiarity, speaker_seen, self.observer_side == 0, self.observer_side]
         return torch.cat([per_view.flatten(), torch.tensor(scene)])
+
+
+def _only_first(case: Case, count: int, worst_names: Tensor) -> Case:
+    """Make all later objects junk that fits no name, and forget a gesture that means one of them."""
+    case.names[:, count:] = worst_names
+    case.evidence[count:, :, 1:3] = -2 * case.evidence[count:, :, :1]
+    stale = case.evidence[:count, :, 3].sum() < case.evidence[count:, :, 3].sum()
+    unmeant = case.evidence[0 if stale else count :]
+    unmeant[..., 3], unmeant[..., 4] = 0, (soft_log(torch.zeros(())) + 2) * unmeant[..., 0]
+    context = case.context.clone()
+    if stale:
+        context[1:15:5] = context[2:15:5] = context[3:15:5] = 0
+    return case._replace(context=context)
 
 
 def _evidence(percept: Percept) -> Tensor:
