@@ -69,6 +69,8 @@ class _Run:
         self._calls: dict[str, Any] = {}
         self._spoken = 0
         self._megabytes: list[float] = []
+        # The kernel may take back the pages of the weight files, which in the total could hide a leak.
+        self._heap_megabytes: list[float] = []
         clock = client.publisher("/clock", Clock)
         client.node.create_timer(
             1 / RATE, lambda: clock.publish(Clock(clock=time_message(time.time_ns() + client.clock_offset)))
@@ -86,9 +88,10 @@ class _Run:
         )
         if second % _QUESTION_PERIOD == _QUESTION_PERIOD - 1:
             self._ask(self._random.choice(questions), f"soak-{second}")
-        resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self._client.process.pid}/status").read_text())
-        if resident:
-            self._megabytes.append(int(resident[1]) * 1024 / 1e6)
+        status = Path(f"/proc/{self._client.process.pid}/status").read_text()
+        for field, samples in (("VmRSS", self._megabytes), ("RssAnon", self._heap_megabytes)):
+            if found := re.search(rf"{field}:\s*(\d+)", status):
+                samples.append(int(found[1]) * 1024 / 1e6)
 
     def account(self) -> dict[str, Any]:
         answers, asked = self._client.answers, self._spoken + len(self._calls)
@@ -111,8 +114,9 @@ class _Run:
             "duplicated": (published - owed).total(),
             "errors": statuses[Status.ERROR],
         }
-        memory = _memory(self._megabytes)
-        flat = memory["memory_growth"] <= MAX_GROWTH and memory["peak_mb"] < MAX_MEGABYTES
+        memory, heap = _memory(self._megabytes), _memory(self._heap_megabytes)
+        growth = max(memory["memory_growth"], heap["memory_growth"])
+        flat = growth <= MAX_GROWTH and memory["peak_mb"] < MAX_MEGABYTES
         return {
             "passed": flat and not any(faults.values()),
             "seconds": len(self._megabytes),
@@ -120,6 +124,7 @@ class _Run:
             "statuses": dict(statuses),
             **faults,
             **memory,
+            "heap": heap,
             "first_tenth_latency_s": round(statistics.median(latencies[:tenth]), 3),
             "last_tenth_latency_s": round(statistics.median(latencies[-tenth:]), 3),
         }
