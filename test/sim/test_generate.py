@@ -168,4 +168,4 @@ def test_a_bad_option_is_named_and_nothing_is_written(tmp_path, option):
 def test_a_robots_install_is_told_which_extra_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "eqamx_ros.sim.render", None)
     result = CliRunner().invoke(app, ["generate", "--scenes", "1", "--out", str(tmp_path)])
-    assert "install eqamx_ros[train]" in str(result.exception)
+    assert 'pip install ".[train]"' in str(result.exception)

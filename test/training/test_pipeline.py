@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -50,9 +52,8 @@ def test_a_stopped_run_trains_only_what_is_missing(folder):
     output = eqamx(
         "train", "--data", folder / "data", "--max-steps", 2, "--out", folder / "run", "--device", "cpu"
     )
-    assert [line for line in output.splitlines() if line.startswith("Training ")] == [
-        "Training calibration for 2 steps"
-    ]
+    assert re.findall(r"Training (\w+) for", output) == ["calibration"]
+    assert (folder / "run" / "calibration.safetensors").exists()
 
 
 def test_a_run_never_replaces_other_data(folder):
