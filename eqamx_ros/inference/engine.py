@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
@@ -29,6 +30,7 @@ from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.config import ENCODERS, GROUNDED, ModelConfig
 from eqamx_ros.model.detector import Detector
 from eqamx_ros.model.gesture_reader import decode
+from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.patch_encoder import PatchEncoder
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
@@ -78,7 +80,12 @@ class Engine:
         """
         names = _names(vocabulary)  # before the slow part, so that a wrong path fails at once
         folder = Path(model).expanduser() if model else resource("models")
-        engine = cls(folder, choose_device(device), Path(encoders).expanduser() if encoders else None)
+        arguments = folder, choose_device(device), Path(encoders).expanduser() if encoders else None
+        if ModelConfig.read(folder).kind in KINDS:
+            from eqamx_ros.inference.paper_engine import PaperEngine
+
+            return cast("Engine", PaperEngine(*arguments))  # it has the same methods
+        engine = cls(*arguments)
         engine._lexicon.use(names)
         return engine
 
