@@ -17,7 +17,7 @@ from eqamx_ros.core.resources import resource
 from eqamx_ros.core.speaker import KNUCKLE
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.inference.dialogue import Turn
-from eqamx_ros.inference.encoders import choose_device, find_encoder, loading_encoder
+from eqamx_ros.inference.encoders import choose_device, find_encoder, reading_encoder
 from eqamx_ros.inference.frames import checked_images, frame_of
 from eqamx_ros.inference.inventory import Inventory
 from eqamx_ros.inference.lexicon import Lexicon
@@ -57,11 +57,11 @@ class Engine:
         self.min_confidence = MIN_CONFIDENCE
         self._parts = Parts(load_network(folder, config, device), device)
         found = {role: find_encoder(repository, encoders) for role, repository in config.encoders.items()}
-        with loading_encoder(found["detector"]) as files:
+        with reading_encoder(found["detector"]) as files:
             self._detector = Detector(files, device)
-        with loading_encoder(found["patches"]) as files:
+        with reading_encoder(found["patches"]) as files:
             self._patches = PatchEncoder(files, device)
-        with loading_encoder(found["sentences"]) as files:
+        with reading_encoder(found["sentences"]) as files:
             self._sentences = SentenceEncoder(files).to(device)
         self._lexicon = Lexicon(config.options["probes"], self._parts.probes, self._detector.embed)
 

@@ -13,7 +13,7 @@ from eqamx_ros.model.torchscript import from_torchscript
 
 def load_network(folder: Path, config: ModelConfig, device: torch.device) -> Any:
     """The TorchScript graph; or, under a torch that cannot read it, the same weights in eager form."""
-    archive = _verified(folder, GRAPH, config)
+    archive = verified(folder, GRAPH, config)
     try:
         return from_torchscript(archive, device)
     except (RuntimeError, AttributeError):  # older than the torch that wrote it, or without TorchScript
@@ -26,7 +26,7 @@ def load_eager(folder: Path, config: ModelConfig) -> Any:
 
     from eqamx_ros.model.grounded import GroundedNetwork
 
-    weights = load(_verified(folder, WEIGHTS, config))
+    weights = load(verified(folder, WEIGHTS, config))
     try:
         network = GroundedNetwork(**config.options)
         network.load_state_dict(weights)
@@ -40,7 +40,8 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _verified(folder: Path, name: str, config: ModelConfig) -> bytes:
+def verified(folder: Path, name: str, config: ModelConfig) -> bytes:
+    """The content of one of a model's files, if it matches its checksum."""
     cure = "export or install the model again"
     if name not in config.checksums:
         raise ModelError(

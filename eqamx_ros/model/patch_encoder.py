@@ -4,34 +4,35 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.pixels import grid_for, normalize, resize
-from eqamx_ros.model.precision import freeze
+from eqamx_ros.model import dino
+from eqamx_ros.model.backends import choose_backend
+from eqamx_ros.model.pixels import GRID_CELLS, fit_to_grid
+from eqamx_ros.model.tower_runner import TowerRunner
 
-PATCH = 14
-PATCH_DIM = 384
-_MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+PATCH, PATCH_DIM = dino.PATCH, dino.PATCH_DIM
 
 
 class PatchEncoder:
-    """One feature vector for each patch of a picture."""
+    """One feature vector for each patch of a picture, as float32 on the CPU."""
 
-    def __init__(self, folder: Path, device: torch.device) -> None:
-        from transformers import AutoModel
+    def __init__(self, source: Path | nn.Module, device: torch.device, backend: str | None = None) -> None:
+        """`source` is the folder of the published files, or a `PatchTower`, eager or TorchScript."""
+        backend = choose_backend(backend, device)
+        tower = dino.load_patch_tower(source) if isinstance(source, Path) else source
+        self._run = TowerRunner(tower, device, backend)  # never int8, which turns some patches by 40 degrees
 
-        # int8 would save a sixth of the time, but turns some patches by 40 degrees.
-        self._model = freeze(AutoModel.from_pretrained(folder), device, int8=False)
+    def encode_view(self, rgb: Rgb, cells: int = GRID_CELLS) -> Tensor:
+        """A whole view of any size, cut into about `cells` patches, as (PATCH_DIM, rows, columns)."""
+        return self.encode_views([rgb], cells)[0]
 
-    def encode_view(self, rgb: Rgb) -> Tensor:
-        """A whole view of any size as (PATCH_DIM, rows, columns)."""
-        columns, rows = grid_for(rgb)
-        return self.encode([resize(rgb, columns * PATCH, rows * PATCH)])[0]
+    def encode_views(self, pictures: Sequence[Rgb], cells: int = GRID_CELLS) -> list[Tensor]:
+        """The same for several views, in one batch if they have the same proportions."""
+        grids = self._run([fit_to_grid(rgb, PATCH, cells) for rgb in pictures])
+        return [grid.permute(2, 0, 1) for grid in grids]
 
-    @torch.no_grad()
     def encode(self, pictures: Sequence[Rgb]) -> Tensor:
-        """Pictures of one size, a multiple of PATCH, as (batch, PATCH_DIM, rows, columns) on the device."""
-        rows, columns = (side // PATCH for side in pictures[0].shape[:2])
-        tokens = self._model(pixel_values=normalize(pictures, _MEAN, _STD, self._model))[0][:, 1:]
-        return tokens.float().transpose(1, 2).reshape(-1, PATCH_DIM, rows, columns)
+        """Pictures of one size, a multiple of PATCH, as (batch, PATCH_DIM, rows, columns)."""
+        return torch.stack(self._run(pictures)).permute(0, 3, 1, 2)

@@ -13,11 +13,17 @@ GRID_CELLS = 300  # patches a view, 20 x 15 at 4:3; the cost of perception is pr
 _MIN_CELLS = 5  # along either side, however thin the picture
 
 
-def grid_for(rgb: Rgb) -> tuple[int, int]:
+def grid_for(rgb: Rgb, cells: int = GRID_CELLS) -> tuple[int, int]:
     """Columns and rows of patches that keep the picture's proportions."""
     height, width = rgb.shape[:2]
-    columns = int(np.clip(round((GRID_CELLS * width / height) ** 0.5), _MIN_CELLS, GRID_CELLS // _MIN_CELLS))
-    return columns, round(GRID_CELLS / columns)
+    columns = int(np.clip(round((cells * width / height) ** 0.5), _MIN_CELLS, cells // _MIN_CELLS))
+    return columns, round(cells / columns)
+
+
+def fit_to_grid(rgb: Rgb, patch: int, cells: int) -> Rgb:
+    """The picture resized to about `cells` whole patches of `patch` pixels."""
+    columns, rows = grid_for(rgb, cells)
+    return resize(rgb, columns * patch, rows * patch)
 
 
 def resize(rgb: Rgb, width: int, height: int) -> Rgb:

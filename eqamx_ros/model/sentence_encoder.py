@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
-from transformers import BatchEncoding, BertModel, PreTrainedTokenizerFast
 
-FEATURES = 384
-LAYERS = 3  # of six: half the cost, and the reader's own layers add the context
+from eqamx_ros.model import minilm
+from eqamx_ros.model.torchscript import unprofiled
+
+FEATURES = minilm.FEATURES
 # A recogniser's punctuation is a guess, so none is read. Apostrophes inside words stay.
 _UNREAD = re.compile(r"[^\w']|_|(?<!\w)'|'(?!\w)")
 
@@ -24,18 +27,27 @@ class Tokens:
     offsets: Tensor  # (batch, tokens, 2): start and end in the text; both 0 for padding and sentence marks
 
 
-class SentenceEncoder(nn.Module):
-    """The first layers of MiniLM, loaded from `folder`."""
+class SentenceParts(NamedTuple):
+    """The tower may be eager or TorchScript."""
 
-    def __init__(self, folder: Path) -> None:
+    tower: Any
+    tokenizer: Tokenizer
+
+    @classmethod
+    def read(cls, folder: Path) -> "SentenceParts":
+        """From the published files."""
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.enable_truncation(minilm.LONGEST)
+        tokenizer.enable_padding()
+        return cls(minilm.load_sentence_tower(folder), tokenizer)
+
+
+class SentenceEncoder(nn.Module):
+    """The first layers of MiniLM."""
+
+    def __init__(self, source: Path | SentenceParts) -> None:
         super().__init__()
-        self._tokenizer = PreTrainedTokenizerFast(
-            tokenizer_file=str(folder / "tokenizer.json"), pad_token="[PAD]"
-        )
-        self._bert = BertModel.from_pretrained(folder, local_files_only=True)
-        self._bert.encoder.layer = self._bert.encoder.layer[:LAYERS]
-        self._bert.pooler = None
-        self.requires_grad_(False).eval()
+        self._tower, self._tokenizer = SentenceParts.read(source) if isinstance(source, Path) else source
 
     @property
     def words(self) -> list[str]:
@@ -44,21 +56,16 @@ class SentenceEncoder(nn.Module):
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """How many tokens each text has."""
-        return [len(ids) for ids in self._tokenize(texts, padding=False)["input_ids"]]
+        return [len(self._tokenize([text])[0]) for text in texts]
 
-    @torch.no_grad()
     def forward(self, texts: Sequence[str]) -> Tokens:
-        batch = self._tokenize(texts, padding=True)
-        ids, mask = (
-            torch.tensor(batch[key], device=self._bert.device) for key in ("input_ids", "attention_mask")
-        )
-        features = self._bert(input_ids=ids, attention_mask=mask).last_hidden_state
-        return Tokens(features, mask.bool(), torch.tensor(batch["offset_mapping"]))
+        batch = self._tokenize(texts)
+        rows = [[text.ids for text in batch], [text.attention_mask for text in batch]]
+        ids, mask = torch.tensor(rows, device=self._tower.norm.weight.device)
+        with torch.no_grad(), unprofiled():
+            features = self._tower(ids, mask.bool())
+        return Tokens(features, mask.bool(), torch.tensor([text.offsets for text in batch]))
 
-    def _tokenize(self, texts: Sequence[str], padding: bool) -> BatchEncoding:
+    def _tokenize(self, texts: Sequence[str]) -> list[Encoding]:
         # One character for another, so that the offsets hold for the caller's text.
-        plain = [_UNREAD.sub(" ", text.replace("\u2019", "'")) for text in texts]
-        longest = self._bert.config.max_position_embeddings
-        return self._tokenizer(
-            plain, padding=padding, truncation=True, max_length=longest, return_offsets_mapping=True
-        )
+        return self._tokenizer.encode_batch([_UNREAD.sub(" ", text.replace("\u2019", "'")) for text in texts])

@@ -1,0 +1,62 @@
+"""Choose how the frozen encoders' transformer layers run: by which runtime, and in which precision."""
+
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from eqamx_ros.core.errors import InputError, SetupError
+
+VARIABLE = "EQAMX_BACKEND"
+PLAIN, ONNX, INT8, BFLOAT16, FLOAT16 = BACKENDS = ("plain", "onnx", "int8", "bfloat16", "float16")
+_HALVES = {BFLOAT16: torch.bfloat16, FLOAT16: torch.float16}
+
+
+def choose_backend(name: str | None, device: torch.device) -> str:
+    """Resolve None (whatever the environment says), "auto" (the fastest here) or one of BACKENDS."""
+    name = name or os.environ.get(VARIABLE) or "auto"
+    if name == "auto":
+        return FLOAT16 if device.type == "cuda" else _fastest_on_this_cpu()
+    if name not in BACKENDS:
+        raise InputError(f"unknown back end {name!r}; set {VARIABLE} to auto, {', '.join(BACKENDS)}")
+    if name in (ONNX, INT8) and device.type != "cpu":
+        raise InputError(
+            f"the back end {name} runs on the CPU only; use the device cpu, or the back end auto"
+        )
+    if name in (ONNX, INT8) and not _has_onnx():
+        raise SetupError(f"the back end {name} needs ONNX Runtime; run `pip install onnx onnxruntime`")
+    return name
+
+
+def accelerate(stack: Any, backend: str, allow_int8: bool = False) -> Callable[[Tensor], Tensor]:
+    """A function that computes what a `Stack` does. It takes the stack over: do not call that again."""
+    if backend in (ONNX, INT8):
+        from eqamx_ros.model.onnx_stack import OnnxStack
+
+        runner = OnnxStack(stack, int8=allow_int8 and backend == INT8)
+        for parameter in stack.parameters():
+            parameter.data = parameter.new_empty(0)  # the runtime has its own copy
+        return runner
+    if backend in _HALVES:
+        # Norms and the running sum stay float32: a few channels are hundreds of times the rest.
+        for block in stack.blocks.children():
+            for layer in (block.qkv, block.out, block.up, block.down):
+                layer.to(_HALVES[backend])
+    return stack
+
+
+def _fastest_on_this_cpu() -> str:
+    has = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
+    if has.get("amx_bf16"):
+        return BFLOAT16
+    if not _has_onnx():
+        return PLAIN
+    # With AVX2 alone, int8 products can be as slow as float32 ones.
+    return INT8 if has.get("avx512_vnni") or has.get("avx_vnni") else ONNX
+
+
+def _has_onnx() -> bool:
+    return bool(find_spec("onnxruntime") and find_spec("onnx"))

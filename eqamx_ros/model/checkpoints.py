@@ -1,0 +1,65 @@
+"""Read a published encoder's weights into our own modules, which start faster than transformers does."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+Network = TypeVar("Network", bound=nn.Module)
+Weights = Mapping[str, Tensor]
+
+
+class BlockNames(NamedTuple):
+    """What a checkpoint calls the parts of a `Block`."""
+
+    qkv: tuple[str, str, str]
+    out: str
+    up: str
+    down: str
+    norm1: str
+    norm2: str
+
+
+def load_published(
+    build: Callable[[], Network], folder: Path, translate: Callable[[Weights], Weights]
+) -> Network:
+    """The network with the weights in `folder`, which `translate` gives our names."""
+    with torch.device("meta"):  # random weights would take a second to draw, only to be replaced
+        network = build()
+    network.load_state_dict(translate(load_file(folder / "model.safetensors")), assign=True)
+    return network.eval().requires_grad_(False)
+
+
+def renamed(weights: Weights, names: Mapping[str, str]) -> dict[str, Tensor]:
+    """The weight and any bias of each layer in `names`, which maps ours to theirs."""
+    return {
+        f"{ours}.{kind}": weights[f"{theirs}.{kind}"]
+        for ours, theirs in names.items()
+        for kind in ("weight", "bias")
+        if f"{theirs}.{kind}" in weights
+    }
+
+
+def blocks(weights: Weights, ours: str, theirs: str, names: BlockNames, depth: int) -> dict[str, Tensor]:
+    """The first `depth` blocks, each with its query, key and value joined into one product."""
+    found = {}
+    for index in range(depth):
+        target, source = f"{ours}.{index}", f"{theirs}.{index}"
+        single = {f"{target}.{part}": f"{source}.{getattr(names, part)}" for part in names._fields[1:]}
+        found |= renamed(weights, single)
+        for kind in ("weight", "bias"):
+            found[f"{target}.qkv.{kind}"] = torch.cat([weights[f"{source}.{x}.{kind}"] for x in names.qkv])
+    return found
+
+
+def stem(ours: str, kernel: Tensor, bias: Tensor, summary: Tensor, positions: Tensor) -> dict[str, Tensor]:
+    """A `Stem` from a convolution's (width, 3, patch, patch) kernel."""
+    return {
+        f"{ours}.projection.weight": kernel.permute(0, 2, 3, 1).flatten(1),
+        f"{ours}.projection.bias": bias,
+        f"{ours}.summary": summary.flatten(),
+        f"{ours}.learned_positions": positions.flatten(0, -2),
+    }
