@@ -3,11 +3,15 @@ import os
 import shlex
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
-from support.square_bags import record, replay, story
+from support.square_bags import QUESTION, record, replay, story
 
+from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.private import free_domain, node_process
 
 pytest.importorskip("eqamx_ros.msg", reason="the messages are built only where there is ROS")
@@ -18,6 +22,7 @@ NODE = (
     "main(lambda *_, **__: StandInSquareEngine())"
 )
 REPLAY = (sys.executable, "-m", "eqamx_ros", "replay")
+ANNOUNCEMENT_PERIOD = 3  # seconds, in Fast DDS
 
 
 @pytest.fixture
@@ -30,9 +35,10 @@ def node():
 
 
 def recording(path, storage, camera):
-    talk = [(2.7, "/asr", "[BLANK_AUDIO]"), (2.9, "/asr", "maybe that one")]
-    labels = [(0.5, "/expected", "red"), (1.5, "/expected", "pink")]
-    return record(path, story(cameras=[camera], speech="/asr") + talk + labels, storage)
+    """A second parts each question from the frames on either side, and from its frame's going stale."""
+    talk = [(5.02, "/asr", "[BLANK_AUDIO]"), (5.04, "/asr", "maybe that one")]
+    labels = [(1, "/expected", "red"), (3, "/expected", "pink")]
+    return record(path, story(cameras=[camera], speech="/asr", step=2) + talk + labels, storage)
 
 
 @pytest.mark.parametrize(
@@ -58,3 +64,16 @@ def test_listening_while_another_program_plays_agrees_too(node, tmp_path):
         subprocess.run([sys.executable, "-m", "support.stand_in_bag_play", *arguments], check=True)
         printed, _ = scorer.communicate()
     assert [json.loads(line) for line in printed.splitlines()] == replay(bag)[0]
+    assert float(arguments[arguments.index("--delay") + 1]) > 2 * ANNOUNCEMENT_PERIOD
+
+
+def test_frames_that_never_reached_the_node_are_warned_of_once(tmp_path, monkeypatch):
+    lost = SimpleNamespace(answer=Answer(Status.NO_IMAGES, question=QUESTION), stamp=0, time=0)
+    player = mock.Mock(spoken=[(QUESTION, 0)] * 3, received=[lost] * 3)
+    player.subscriptions.return_value = ["/exo/image_raw", "/speech_text"]
+    monkeypatch.setattr("eqamx_ros.ros.player.open_player", lambda topic: nullcontext(player))
+    answers, warnings = replay(record(tmp_path / "bag", story()), "--listen")
+    assert ([answer["status"] for answer in answers], warnings.count("longer --delay")) == (
+        ["no_images"] * 3,
+        1,
+    )

@@ -9,7 +9,6 @@ from support.stand_in_squares import BOX, square
 from eqamx_ros import msg
 from eqamx_ros.core.terms import Perspective, Role, Status, Task
 from eqamx_ros.ros.messages import image_message
-from eqamx_ros.srv import Ask
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.timing import stamp_of
 
@@ -93,7 +92,7 @@ def test_a_stalled_model_blocks_neither_frames_nor_refusals_and_loses_no_questio
     eqa.show({"exo": square("red")})
     gate = tmp_path / "gate"
     texts = [f"wait for {gate}", "run out of memory", QUESTION]
-    calls = [eqa.service.call_async(Ask.Request(question=text, request_id=text)) for text in texts]
+    calls = [eqa.ask_without_waiting(text, request_id=text) for text in texts]
     try:
         eqa.wait_for(lambda: eqa.health("model")["waiting"] == "3", "three waiting questions")
         eqa.show({"exo": square("blue")})

@@ -127,10 +127,13 @@ def test_depth_gives_a_position_and_markers(eqa, encoding, value, metres):
     }
     eqa.stream(camera_messages({"exo": square("red")}) | depth)
     eqa.wait_until_seen(["exo"])
-    eqa.wait_for(
-        lambda: eqa.ask(QUESTION).objects[0].has_position and markers and markers[-1].markers[1:], "markers"
-    )
-    assert eqa.ask(QUESTION).objects[0].position.z == pytest.approx(metres)
-    clear, box, label = markers[-1].markers
+
+    def placed():
+        items = [item for item in eqa.ask(QUESTION).objects if item.has_position]
+        marked = [array.markers for array in markers if array.markers[1:]]
+        return items and marked and (items[0], marked[-1])
+
+    item, (clear, box, label) = eqa.wait_for(placed, "a position and markers")
+    assert item.position.z == pytest.approx(metres)
     assert (clear.action, box.header.frame_id, label.text) == (Marker.DELETEALL, "exo", "red square")
     assert box.pose.position.z == pytest.approx(metres)

@@ -1,6 +1,5 @@
 import signal
 import sys
-import time
 
 import pytest
 from rosgraph_msgs.msg import Clock
@@ -30,7 +29,7 @@ def assert_ends_quietly(eqa, number):
 def test_a_question_during_loading_is_answered_by_a_warm_model_and_sigint_ends_quietly(tmp_path):
     with running_node({"model": str(tmp_path / "loaded")}) as eqa:
         eqa.show({"exo": square("red")})
-        call = eqa.service.call_async(Ask.Request(question="report"))
+        call = eqa.ask_without_waiting("report")
         eqa.wait_for(lambda: eqa.health("model")["waiting"] == "1", "the question to wait")
         assert eqa.health("model")["message"] == "loading the model"
         (tmp_path / "loaded").touch()
@@ -42,7 +41,7 @@ def test_a_question_during_loading_is_answered_by_a_warm_model_and_sigint_ends_q
 def test_a_signal_during_inference_ends_quietly_and_tells_the_asker(tmp_path, number):
     with running_node() as eqa:
         eqa.ask(QUESTION)
-        call = eqa.service.call_async(Ask.Request(question=f"wait for {tmp_path}/never", images=[RED]))
+        call = eqa.ask_without_waiting(f"wait for {tmp_path}/never", images=[RED])
         eqa.wait_for((tmp_path / "never.reached").exists, "inference to begin")
         eqa.process.send_signal(number)
         assert eqa.process.wait(eqa.patience) == 0
@@ -111,7 +110,6 @@ def test_namespace_remapping_a_forced_reliability_and_simulated_time_that_loops(
         def answer_at(seconds, color):
             stamp = time_message(seconds * SECOND)
             clock.publish(Clock(clock=stamp))
-            time.sleep(0.05)
             if color:
                 camera.publish(image_message(square(color), Header(stamp=stamp)))
             return ask()
@@ -119,6 +117,7 @@ def test_namespace_remapping_a_forced_reliability_and_simulated_time_that_loops(
         eqa.wait_for(lambda: answer_at(500, None).header.stamp.sec == 500, "simulated time")
         eqa.wait_for(lambda: answer_at(500, "red").value == "red", "the first pass")
         eqa.wait_for(lambda: answer_at(505, None).status == "no_images", "frames to age by simulated time")
+        eqa.wait_for(lambda: answer_at(100, None).header.stamp.sec == 100, "simulated time to loop")
         eqa.wait_for(lambda: answer_at(100, "blue").value == "blue", "the second pass")
         assert ask(stamp=time_message(500 * SECOND)).status == "no_images"
         eqa.wait_for(lambda: eqa.health("exo camera"), "diagnostics while simulated time stands still")
@@ -133,6 +132,12 @@ def test_message_types_are_taken_from_the_publishers():
         eqa.stream({"/exo/image_raw": CompressedImage(data=compressed(square("green")).data)})
         eqa.wait_until_seen(["exo"])
         eqa.wait_for_listener("/speech_text", "best_effort")
-        eqa.wait_for(lambda: speech.publish(Marker(text=QUESTION)) or eqa.answers, "an answer")
-        assert (eqa.answers[0].question, eqa.answers[0].value) == (QUESTION, "green")
-        assert "/top/image_raw: its type std_msgs/msg/Header is not one" in eqa.log()
+
+        def answered():
+            speech.publish(Marker(text=QUESTION))  # best effort, so again and again; a burst may be rejected
+            return next((answer for answer in eqa.answers if answer.value), None)
+
+        answer = eqa.wait_for(answered, "an answer")
+        assert (answer.question, answer.value) == (QUESTION, "green")
+        complaint = "/top/image_raw: its type std_msgs/msg/Header is not one"
+        eqa.wait_for(lambda: complaint in eqa.log(), "the complaint")

@@ -14,7 +14,9 @@ def test_the_shipped_model_answers_the_recording_rightly_by_topic_and_by_service
     lines = read_questions(resource("demo") / "questions.jsonl")
     assert any(line.expected.answers for line in lines)
     # The recording cuts between moments, so an earlier gesture belongs to another question.
-    with running_node({"gesture_window": 0}, command=NODE_COMMAND) as eqa:
+    # Its cameras never stop, so only a busy machine could make their frames stale.
+    assert len({tuple(line.images) for line in lines}) == 1
+    with running_node({"gesture_window": 0, "max_age": 60}, command=NODE_COMMAND) as eqa:
         eqa.wait_for_model()
         for images, moment in itertools.groupby(lines, lambda line: line.images):
             eqa.show({view: read_image(path) for view, path in images.items()})

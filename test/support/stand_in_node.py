@@ -18,6 +18,7 @@ def node_command(prelude="pass"):
     """The command line of the node with the stand-in, which runs `prelude` first."""
     return (
         sys.executable,
+        "-Wignore:failed to send response",  # to a client that the node has not discovered yet
         "-c",
         f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r}); {prelude}; "
         "from support.stand_in_node import StandInNodeEngine; from eqamx_ros.ros.main import main; "

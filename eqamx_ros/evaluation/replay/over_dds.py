@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 # In seconds.
 _DISCOVERY = 30  # for a node to show itself, even one that was started with us
-_MATCHING = 3  # for it to follow our publishers' type and reliability
+_MATCHING = 10  # for it to follow our publishers' type and reliability
+# A new process may be found only at Fast DDS's next announcement, one in three seconds, and the node then
+# takes half a second to subscribe to the player's type. This allows for one announcement to be missed.
+_PLAYER_DELAY = 8
 _SILENCE = 60  # with no answer to any question, the rest are given up
 _FRAME_LEAD = 0.05  # a frame is larger than a question, and must not be overtaken by it
 _POLL = 0.02
@@ -50,7 +53,7 @@ def node_responder(plan: Plan, answer_topic: str, listen: bool, warn: Warn) -> I
             _overhear(plan, player, routes, speech, warn)
         else:
             _play(plan, player, routes, speech)
-        yield _Answers(player)
+        yield _Answers(player, warn)
 
 
 def _route(topic: str | None, parameter: str, subscribed: Sequence[str]) -> str:
@@ -88,10 +91,11 @@ def _overhear(plan: Plan, player: "Player", routes: Mapping[str, str], speech: s
     player.overhear(speech)
     routes = {**routes, plan.speech: speech}
     # Only these topics: a robot's bag also holds its old answers, and its motor commands.
-    command = ["ros2", "bag", "play", str(plan.bag.path), "--delay", str(_MATCHING), "--topics", *routes]
+    command = ["ros2", "bag", "play", str(plan.bag.path), "--delay", str(_PLAYER_DELAY), "--topics", *routes]
     warn(f"listening; now run: {shlex.join([*command, '--remap', *map(':='.join, routes.items())])}")
     spoken = sum(count for channel, count in plan.bag.counts.items() if channel.topic == plan.speech)
-    _wait(lambda: len(player.spoken) >= spoken, (plan.bag.end - plan.bag.start) / SECOND + _SILENCE)
+    length = (plan.bag.end - plan.bag.start) / SECOND
+    _wait(lambda: len(player.spoken) >= spoken, _PLAYER_DELAY + length + _SILENCE)
     if not player.spoken:
         raise InputError(
             f"nothing was said on {speech}; play the bag within {_SILENCE} s of starting --listen"
@@ -101,8 +105,9 @@ def _overhear(plan: Plan, player: "Player", routes: Mapping[str, str], speech: s
 class _Answers:
     """Pairs each question, in the bag's order, with the node's next answer to the same words."""
 
-    def __init__(self, player: "Player") -> None:
-        self._player = player
+    def __init__(self, player: "Player", warn: Warn) -> None:
+        self._player, self._warn = player, warn
+        self._warned = False
         self._spoken = list(player.spoken)
         self._taken: set[int] = set()
         self._played = time.monotonic()
@@ -115,6 +120,12 @@ class _Answers:
             if time.monotonic() > news + _SILENCE:
                 return failure(question, Status.ERROR, "The node did not answer."), None
             time.sleep(_POLL)
+        if moments and received.answer.status == Status.NO_IMAGES and not self._warned:
+            self._warned = True
+            self._warn(
+                f"the node had no frame for {question.text!r}, but the bag has: the score counts frames that "
+                "were lost on the way; if they are the bag's first, play it with a longer --delay"
+            )
         latency = None if asked is None else max(0.0, received.time - asked)
         # The node does not send its pictures back, so the gallery's come from the bag.
         moment = min(moments, key=lambda moment: abs(moment.lead[1].stamp - received.stamp), default=None)

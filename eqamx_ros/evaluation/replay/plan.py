@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
+from eqamx_ros.core.limits import check_question
 from eqamx_ros.evaluation.bags.reader import Bag
 from eqamx_ros.evaluation.bags.storage import Warn
 from eqamx_ros.evaluation.replay import labels, topics
@@ -39,8 +38,8 @@ def make_plan(
     expected: str | None = None,
 ) -> Plan:
     """Questions that are `typed` or on a `sheet` replace the bag's own, unless `speech` is named."""
-    if not all(0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS for text in typed):
-        raise InputError(f"--question is empty or too long; give 1 to {MAX_QUESTION_CHARACTERS} characters")
+    for text in typed:
+        check_question(text)
     sources = topics.find_cameras(bag, cameras, depth)
     views = {source.view for source in sources.values()}
     only_view = next(iter(views)) if len(views) == 1 else ""
