@@ -43,20 +43,31 @@ class Pipeline:
     """The stages of one run. Each method named after a part prepares that part's training."""
 
     def __init__(
-        self, data: Path, out: Path, recipe: Recipe, device: torch.device, encoders: Path | None
+        self,
+        data: Path,
+        out: Path,
+        recipe: Recipe,
+        device: torch.device,
+        encoders: Path | None,
+        devices: int = 1,
+        nodes: int = 1,
     ) -> None:
         self.records = Dataset(data).scenes("train")
         if not self.records:
             raise InputError(f"{data} has no finished training scene; run `eqamx generate --out {data}`")
-        self.run, self.recipe = Run(out, recipe, device), recipe
-        self.cache, self._encoders = FeatureCache(data / "features", device, encoders), encoders
+        self.run, self.recipe = Run(out, recipe, device, devices, nodes), recipe
+        self.cache, self._encoders = (
+            FeatureCache(data / "features", self.run.ranks.device, encoders),
+            encoders,
+        )
         self._learnt = len(self.records) - int(recipe.held_out * len(self.records))
-        if not (out / CONFIG).exists():
+        if not self.run.ranks.once((out / CONFIG).exists):
             names = dict.fromkeys(
                 (*read_vocabulary(resource("config") / "vocabulary.txt"), *CATEGORIES, *GENERIC_PROBES)
             )
             probes = [*BODY_PROBES, *ROOM_PROBES, *names]
-            ModelConfig(options={"probes": probes, "quantize": recipe.quantize}).write(out)
+            config = ModelConfig(options={"probes": probes, "quantize": recipe.quantize})
+            self.run.ranks.once(lambda: config.write(out))
         options = ModelConfig.read(out).options
         torch.manual_seed(recipe.seed)
         self.network, self.probes = GroundedNetwork(**options).eval(), options["probes"]
@@ -76,6 +87,9 @@ class Pipeline:
 
     def gesture_reader(self, schedule: Schedule) -> Prepared:
         worlds = range(int(self.recipe.practice_worlds * len(self.records)))
+        if self.run.ranks.count > 1:  # each process fills its part of the cache, and then reads all of it
+            self.run.ranks.share(self.cache.scene, self.records)
+            self.run.ranks.share(self.cache.practice, worlds)
         views = [
             view
             for record in _progress(self.records[: self._learnt], "Features")
@@ -161,8 +175,8 @@ class Pipeline:
 
     def _embed_probes(self) -> None:
         path = stage_weights(self.run.folder, "probes")
-        if not path.exists():
-            write_atomically(path, save({"probes": self.cache.detector.embed(self.probes)}))
+        if not (once := self.run.ranks.once)(path.exists):
+            once(lambda: write_atomically(path, save({"probes": self.cache.detector.embed(self.probes)})))
         load_stage(self.run.folder, "probes", self.network, whole=False)
 
 

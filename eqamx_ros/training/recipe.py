@@ -48,9 +48,7 @@ class Recipe:
 
 def read_recipe(path: Path | None = None) -> Recipe:
     """The shipped recipe, with whatever the file at `path` sets in its place."""
-    settings = _read(resource("config") / "train_grounded.yaml")
-    if path is not None:
-        _override(settings, _read(path), path)
+    settings = read_settings(resource("config") / "train_grounded.yaml", path)
     stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.imagined_worlds, recipe.sentences, recipe.questions]
@@ -62,13 +60,19 @@ def read_recipe(path: Path | None = None) -> Recipe:
     return recipe
 
 
-def _read(path: Path) -> dict:
+def read_settings(default: Path, path: Path | None) -> dict:
+    """The file `default`, with whatever the file at `path` sets in its place, each of the same type."""
+    settings = _read(default, default.name)
+    if path is not None:
+        _override(settings, _read(path, default.name), path)
+    return settings
+
+
+def _read(path: Path, example: str = "train_grounded.yaml") -> dict:
     try:
         return yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
-        raise InputError(
-            f"cannot read the recipe {path}: {error}; start from config/train_grounded.yaml"
-        ) from error
+        raise InputError(f"cannot read the recipe {path}: {error}; start from config/{example}") from error
 
 
 def _override(settings: dict, changes: object, path: Path) -> None:

@@ -2,29 +2,46 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol
 
+import numpy as np
 import torch
 import yaml
 from lightning import LightningModule, Trainer, seed_everything
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, load_file, save
 from torch import nn
 
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.training.recipe import Recipe, Schedule
+from eqamx_ros.training.ranks import Ranks
+from eqamx_ros.training.recipe import Schedule
 
 RECIPE = "recipe.yaml"
 _CHECKPOINT_EVERY = timedelta(seconds=60)
 
+# The batches are either endless and drawn by torch's global generator, or a collection to go through again
+# and again.
 Preparation = Callable[[Schedule], tuple[LightningModule, Iterable[Any]]]
+
+
+class Settings(Protocol):
+    """A dataclass with all that decides a run's result."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def stages(self) -> Mapping[str, Schedule]: ...
 
 
 def stage_weights(run: Path, stage: str) -> Path:
@@ -43,10 +60,16 @@ def load_stage(run: Path, stage: str, part: nn.Module, whole: bool = True) -> No
 
 
 class Run:
-    """Starts a run in an empty folder, or continues the one that is there if it has the same recipe."""
+    """Starts a run in an empty folder, or continues the one that is there if it has the same recipe.
 
-    def __init__(self, folder: Path, recipe: Recipe, device: torch.device) -> None:
-        self.folder, self.recipe, self._device = folder, recipe, device
+    `devices` on each of `nodes` machines train together. Whatever else writes into the folder goes through
+    `ranks.once`.
+    """
+
+    def __init__(
+        self, folder: Path, recipe: Settings, device: torch.device, devices: int = 1, nodes: int = 1
+    ) -> None:
+        self.folder, self.recipe = folder, recipe
         text = yaml.safe_dump(asdict(recipe), sort_keys=False)
         if (folder / RECIPE).is_file():
             if (folder / RECIPE).read_text() != text:
@@ -55,37 +78,58 @@ class Run:
                 )
         elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} already exists and is not a training run; choose another --out")
-        write_atomically(folder / RECIPE, text)
+        self.ranks = Ranks(device, devices, nodes)
+        self.ranks.once(lambda: write_atomically(folder / RECIPE, text))
 
     def stage(self, name: str, part: nn.Module, prepare: Preparation) -> None:
         """Leave `part` trained and on the CPU. `prepare` runs only if there is work to do."""
-        if stage_weights(self.folder, name).exists():
+        if self.ranks.once(stage_weights(self.folder, name).exists):
             load_stage(self.folder, name, part)
         else:
-            seed_everything(self.recipe.seed, verbose=False)
+            seed_everything(self.recipe.seed, verbose=False)  # every process prepares the same data
             module, batches = prepare(self.recipe.stages[name])
             self._fit(name, module.train(), batches)
-            write_atomically(stage_weights(self.folder, name), save(part.cpu().state_dict()))
-            (self.folder / "checkpoints" / f"{name}.ckpt").unlink(missing_ok=True)
+            # DDP shares buffers before each step, so the last step may have left them apart.
+            part.cpu().load_state_dict(load(self.ranks.once(lambda: self._finish(name, part))))
         part.eval()
+
+    def _finish(self, name: str, part: nn.Module) -> bytes:
+        weights = save(part.state_dict())
+        write_atomically(stage_weights(self.folder, name), weights)
+        self._checkpoint(name).unlink(missing_ok=True)
+        return weights
+
+    def _checkpoint(self, name: str) -> Path:
+        return self.folder / "checkpoints" / f"{name}.ckpt"
 
     def _fit(self, name: str, module: LightningModule, batches: Iterable[Any]) -> None:
         logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-        steps, folder = self.recipe.stages[name].steps, self.folder / "checkpoints"
-        print(f"Training {name} for {steps} steps", flush=True)
+        steps, last = self.recipe.stages[name].steps, self._checkpoint(name)
+        self.ranks.once(lambda: print(f"Training {name} for {steps} steps", flush=True))
         saver = ModelCheckpoint(
-            folder, name, train_time_interval=_CHECKPOINT_EVERY, enable_version_counter=False
+            last.parent, name, train_time_interval=_CHECKPOINT_EVERY, enable_version_counter=False
         )
-        last = folder / f"{name}.ckpt"
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="lightning")  # hints about loader workers, which we lack
-            Trainer(
-                accelerator=self._device.type,
-                devices=[self._device.index or 0] if self._device.type == "cuda" else 1,
+            trainer = Trainer(
+                **self.ranks.trainer_options(),
                 max_steps=steps,
                 max_epochs=-1,
                 logger=CSVLogger(self.folder / "logs", name),
                 log_every_n_steps=min(25, steps),
                 callbacks=[saver],
                 enable_model_summary=False,
-            ).fit(module, batches, ckpt_path=last if last.exists() else None)
+            )
+            resumed = last if self.ranks.once(last.exists) else None
+            trainer.fit(module, self._own_batches(batches, trainer), ckpt_path=resumed)
+
+    def _own_batches(self, batches: Iterable[Any], trainer: Trainer) -> Iterator[Any]:
+        """Batches that no other process draws, and that a resumed run has not drawn before.
+
+        It runs at the first draw, which is after Lightning has reset the seed and restored the step.
+        """
+        seeds = np.random.SeedSequence([self.recipe.seed, self.ranks.rank, trainer.global_step])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        if isinstance(batches, Sized):
+            batches = islice(chain.from_iterable(repeat(batches)), self.ranks.rank, None, self.ranks.count)
+        yield from batches
