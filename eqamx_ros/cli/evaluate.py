@@ -28,6 +28,15 @@ def evaluate(
     split: Annotated[str, typer.Option(help="Which split of a dataset.")] = "test",
     views: Annotated[str, typer.Option(help="Use only these cameras.")] = ",".join(VIEWS),
     limit: Annotated[int | None, typer.Option(min=1, help="Use only the first N scenes.")] = None,
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Also score the baselines, and the model with shuffled codes.")
+    ] = False,
+    versus: Annotated[
+        list[Path] | None, typer.Option(metavar="MODEL", help="Also score this model. It may be repeated.")
+    ] = None,
+    cache: Annotated[
+        Path | None, typer.Option(help="A folder that keeps the frozen encoders' features for later runs.")
+    ] = None,
     model: Model = None,
     device: Device = "auto",
     encoders: Encoders = None,
@@ -47,10 +56,23 @@ def evaluate(
     )
     if out:
         results.check_folder(out, force)
-    engine = load_engine(context, model, device=device, encoders=encoders, vocabulary=vocabulary)
+    options: dict[str, Any] = {"device": device, "encoders": encoders, "vocabulary": vocabulary}
+    engine = load_engine(context, model, **options)
+    panel = None
+    if baselines or versus or cache:
+        from eqamx_ros import Engine
+        from eqamx_ros.evaluation.baselines.panel import Panel
+
+        others = {str(folder): Engine.load(folder, **options) for folder in versus or ()}
+        panel = Panel(engine, baselines, others, cache)
     errors = Console(stderr=True)
     progress = track(scenes, "Scenes", console=errors, transient=True, disable=not errors.is_terminal)
-    predictions, run = results.collect(scoring.predict(engine, progress), draw=out is not None)
+    stream = panel.predict(progress) if panel else scoring.predict(engine, progress)
+    predictions, run = results.collect(stream, draw=out is not None)
+    if panel:
+        run.metrics.update(panel.metrics(predictions))
+    if cache:
+        run.metrics["notes"].append("Features came through --cache, so the times are not the model's own.")
     run.metrics["run"] = {
         "source": f"{source} ({split})" if source.is_dir() else str(source),
         "model": str(model or "shipped"),

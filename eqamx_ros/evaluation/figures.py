@@ -53,6 +53,10 @@ def headline(metrics: Metrics) -> dict[str, str]:
         shares["Asked which, when ambiguous"] = ambiguity["said_when_marked"]
         shares["Asked which, when not"] = ambiguity["said_when_not_marked"]
     shares["Referent in several views"] = metrics["referent_in_several_views"]
+    if matching := metrics.get("view_matching"):
+        shares["Things matched across views"] = matching["matched"]
+        shares["Matched, when found in both"] = matching["matched_when_found"]
+        shares["Different things joined"] = matching["wrongly_joined"]
     figures = {name: fraction(result) for name, result in shares.items() if result["total"]}
     if calibration["total"]:
         figures["Calibration error"] = f"{calibration['expected_error']:.3f} ({calibration['total']} answers)"
@@ -74,6 +78,16 @@ def task_table(metrics: Metrics) -> Table:
     return Table(["Task", "Macro accuracy", "95% interval", "Plain accuracy"], rows)
 
 
+def alongside_table(metrics: Metrics) -> Table:
+    """Each task's macro accuracy, with a column for the model and one for each that was scored beside it."""
+    runs = [metrics, *metrics.get("alongside", {}).values()]
+    rows = [[task, *(percent(run["macro_accuracy"].get(task)) for run in runs)] for task in metrics["tasks"]]
+    rows += [
+        [key.capitalize(), *(percent(run[key]["share"]) for run in runs)] for key in ("accuracy", "grounding")
+    ]
+    return Table(["", "model", *metrics.get("alongside", {})], rows if len(runs) > 1 else [])
+
+
 def breakdown_tables(metrics: Metrics) -> list[Table]:
     """A table for each way of grouping that gives more than one group."""
     return [
@@ -93,7 +107,7 @@ def print_summary(metrics: Metrics, console: Console) -> None:
     """Show a run in the terminal."""
     counts = [["Questions", str(metrics["questions"])]]
     whole = Table(["Whole run", ""], counts + [list(figure) for figure in headline(metrics).items()])
-    print_tables([task_table(metrics), *breakdown_tables(metrics), whole], console)
+    print_tables([task_table(metrics), alongside_table(metrics), *breakdown_tables(metrics), whole], console)
     for note in metrics["notes"]:
         console.print(plain(note), soft_wrap=True)
 

@@ -1,0 +1,96 @@
+"""Score baselines, an ablation and other models in the pass that scores the model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.evaluation.baselines.question_only import guess_blind
+from eqamx_ros.evaluation.baselines.rules import Rules
+from eqamx_ros.evaluation.baselines.view_matching import ViewMatching
+from eqamx_ros.evaluation.feature_cache import FeatureCache
+from eqamx_ros.evaluation.metrics import Metrics, summarize
+from eqamx_ros.evaluation.predictions import Prediction
+from eqamx_ros.evaluation.scoring import Answerer, SceneQuestions, predict
+from eqamx_ros.evaluation.workings import Workings
+from eqamx_ros.inference.inventory import Inventory
+from eqamx_ros.inference.parts import Parts
+from eqamx_ros.inference.scene import Scene
+
+QUESTION_ONLY, RULES, SHUFFLED = "question only", "parser and geometry", "codes shuffled"
+_KEPT = ("macro_accuracy", "tasks", "accuracy", "grounding", "ambiguity")
+
+
+@dataclass(frozen=True)
+class _Assembly:
+    """One answerer's way of seeing, with another's way of answering."""
+
+    observe: Callable[[Mapping[str, Rgb]], Any]
+    ask: Callable[[Any, str], Answer]
+
+
+class Panel:
+    """The engine, and whoever answers the same questions beside it. All share its frozen features."""
+
+    def __init__(
+        self, engine: Answerer, baselines: bool, others: Mapping[str, Answerer], cache: Path | None
+    ) -> None:
+        self._engine, self._baselines = engine, baselines
+        self._scene: Any = None  # what the engine observed last
+        self._rivals: dict[str, Any] = {}
+        if baselines:
+            workings = Workings(engine, "--baselines")
+            self._rivals[RULES] = _Assembly(lambda _: self._scene, Rules(workings.lexicon).ask)
+            self._rivals[SHUFFLED] = _Assembly(
+                lambda _: shuffle_codes(workings.parts, self._scene), engine.ask
+            )
+        self._rivals |= others
+        if others or cache:
+            features = FeatureCache(cache)
+            for model in (engine, *others.values()):
+                features.serve(model)
+        self._scenes: list[SceneQuestions] = []
+        self._predictions: dict[str, list[Prediction]] = defaultdict(list)
+        self._matching = ViewMatching()
+
+    def predict(self, scenes: Iterable[SceneQuestions]) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
+        """The engine's predictions, as `scoring.predict` gives them. The rivals' are kept for `metrics`."""
+        watched: Any = _Assembly(self._observe, self._engine.ask)
+        for scene in scenes:
+            yield from predict(watched, [scene])
+            self._scenes.append(scene)
+            for name, rival in self._rivals.items():
+                self._predictions[name] += (prediction for prediction, _ in predict(rival, [scene]))
+            if self._baselines:
+                self._matching.add(self._scene, scene.images)
+
+    def metrics(self, predictions: Sequence[Prediction]) -> Metrics:
+        """What `metrics.json` gains, given the engine's own predictions."""
+        rivals = {QUESTION_ONLY: guess_blind(self._scenes)} if self._baselines else {}
+        alongside = {}
+        for name, theirs in (rivals | self._predictions).items():
+            # Where no task is labelled, all count a question under the task that the engine took it for.
+            pairs = zip(theirs, predictions, strict=True)
+            whole = summarize([replace(a, expected=replace(a.expected, task=b.task)) for a, b in pairs])
+            alongside[name] = {key: whole[key] for key in _KEPT}
+        found = {"alongside": alongside, "view_matching": self._matching.metrics()}
+        return {key: value for key, value in found.items() if value}
+
+    def _observe(self, images: Mapping[str, Rgb]) -> Any:
+        self._scene = self._engine.observe(images)
+        return self._scene
+
+
+def shuffle_codes(parts: Parts, scene: Scene) -> Scene:
+    """The scene with each box given the codes of a random box of its view, and the views matched anew."""
+    random = torch.Generator().manual_seed(0)
+    percepts = {
+        view: seen._replace(codes=seen.codes[torch.randperm(len(seen.codes), generator=random)])
+        for view, seen in scene.inventory.percepts.items()
+    }
+    return replace(scene, inventory=Inventory(parts, percepts))

@@ -1,0 +1,43 @@
+"""The one place where baselines and fine-tuning reach inside an `Engine`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.query import Query
+from eqamx_ros.inference.engine import Engine
+from eqamx_ros.inference.lexicon import Lexicon
+from eqamx_ros.inference.parts import Parts
+from eqamx_ros.inference.reading import read_question
+from eqamx_ros.model.tower_runner import TowerRunner
+
+
+class Workings:
+    """The trained parts of a grounded model. `job` names what needs them, for the refusal of any other."""
+
+    def __init__(self, engine: object, job: str) -> None:
+        if not isinstance(engine, Engine):
+            raise InputError(f"{job} needs a grounded model, such as the shipped one; give another --model")
+        self.engine = engine
+
+    @property
+    def parts(self) -> Parts:
+        """The network, as the engine calls it."""
+        return self.engine._parts
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The names that the engine knows."""
+        return self.engine._lexicon
+
+    def read(self, question: str) -> Query:
+        """What the engine takes the words to mean."""
+        known = self.lexicon.vocabulary[0]
+        return read_question(question, self.engine._sentences, self.parts.read_question, known)[0]
+
+
+def wrap_vision_towers(engine: object, wrap: Callable[[TowerRunner], Any]) -> None:
+    """Put something round each frozen vision encoder. Only a grounded model has any."""
+    for encoder in vars(engine).values():
+        if isinstance(runner := getattr(encoder, "_run", None), TowerRunner):
+            encoder._run = wrap(runner)
