@@ -1,0 +1,70 @@
+"""What the four backbones share: E_m = F_m(X_m), with one visual encoder for all views."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.model.pixels import normalize, resize
+
+Folders = Mapping[str, Path]  # a checkpoint for each role: vision, text, towers or joint
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How much a backbone computes. Zero means as much as its checkpoint was made for."""
+
+    columns: int = 0  # patches across a picture
+    rows: int = 0
+    regions: int = 0  # VisualBERT's feature map is averaged down to so many cells a side
+    layers: int = 0  # VisualBERT and ViLT stop after so many
+
+
+class Backbone(nn.Module):
+    """`see` needs no question, so a scene pays for it once. `read` runs for each question."""
+
+    visual_dim: int
+    verbal_dim: int
+    picture_size: tuple[int, int]  # width and height in pixels
+
+    def see(self, pictures: Sequence[Rgb]) -> Tensor:
+        """Pictures of any size as (pictures, ...)."""
+        raise NotImplementedError
+
+    def read(self, sights: Tensor, questions: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Sights (batch, views, ...) to visual (batch, views, visual_dim) and verbal (batch, verbal_dim)."""
+        raise NotImplementedError
+
+    @property
+    def device(self) -> torch.device:
+        """Where the weights are."""
+        return next(self.parameters()).device
+
+    def _expect_pictures(self, folder: Path, scale: Scale, patch: int, side: int) -> None:
+        self.picture_size = (scale.columns * patch or side, scale.rows * patch or side)
+        processor = json.loads((folder / "preprocessor_config.json").read_bytes())
+        self._mean, self._std = processor["image_mean"], processor["image_std"]
+
+    def _pixels(self, pictures: Sequence[Rgb]) -> Tensor:
+        # Squeezed, not cropped as the checkpoints' processors do: the hand is often at the edge.
+        return normalize([resize(rgb, *self.picture_size) for rgb in pictures], self._mean, self._std, self)
+
+
+def token_mean(tokens: Tensor, mask: Tensor) -> Tensor:
+    """(batch, tokens, dim) averaged over the tokens that are not padding."""
+    return (tokens * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
+def pretrained(model_class: Any, folder: Path, **changes: Any) -> Any:
+    """A checkpoint in float32. transformers would fill the weights that it lacks with noise; we refuse."""
+    model, report = model_class.from_pretrained(
+        folder, dtype=torch.float32, output_loading_info=True, **changes
+    )
+    if report["missing_keys"]:
+        raise ValueError(f"it is no {model_class.__name__}, as it lacks {min(report['missing_keys'])}")
+    return model

@@ -1,0 +1,69 @@
+"""All of a paper's model above its backbone: projections, VQ-Fusion and a head for each task."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from eqamx_ros.model.paper.adapter import Fusion, VQFusion
+
+_LEAST_SPREAD = 0.1  # of the mean spread: a feature that barely varied in training is not blown up
+
+
+class Standardizer(nn.Module):
+    """Frozen embeddings of like scenes differ little, so their common part is taken out."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(dim))
+        self.register_buffer("spread", torch.ones(dim))
+
+    def forward(self, embeddings: Tensor) -> Tensor:
+        return (embeddings - self.mean) / self.spread
+
+    def fit(self, embeddings: Tensor) -> None:
+        """Measure (..., dim). Embeddings that do not vary, or none, change nothing."""
+        rows = embeddings.flatten(0, -2).float()
+        if len(rows) > 1 and (spread := rows.std(0)).any():
+            self.mean.copy_(rows.mean(0))
+            self.spread.copy_(spread.clamp_min(_LEAST_SPREAD * spread.mean()))
+
+
+class PaperNetwork(nn.Module):
+    """No weight belongs to one view, so it takes any number of them. `answers` lists each task's."""
+
+    temperatures: Tensor
+
+    def __init__(
+        self,
+        visual_dim: int,
+        verbal_dim: int,
+        answers: Mapping[str, Sequence[str]],
+        dim: int,
+        codebooks: int,
+        codes: int,
+        beta: float,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.visual_standard, self.verbal_standard = Standardizer(visual_dim), Standardizer(verbal_dim)
+        self.visual = nn.Sequential(nn.Linear(visual_dim, dim), nn.LayerNorm(dim))
+        self.verbal = nn.Sequential(nn.Linear(verbal_dim, dim), nn.LayerNorm(dim))
+        self.adapter = VQFusion(dim, codebooks, codes, beta)
+        self.heads = nn.ModuleList(
+            nn.Sequential(nn.Linear(dim, dim), nn.GELU(), nn.Dropout(dropout), nn.Linear(dim, len(options)))
+            for options in answers.values()
+        )
+        # Not in the paper, whose models are told the task and give no confidence. A robot needs both.
+        self.router = nn.Linear(verbal_dim, len(answers))
+        self.register_buffer("temperatures", torch.ones(len(answers)))
+
+    def forward(self, visual: Tensor, verbal: Tensor) -> tuple[list[Tensor], Tensor, Fusion]:
+        """(batch, views, visual_dim) and (batch, verbal_dim) to logits of answers, by task, and of tasks."""
+        words = self.verbal_standard(verbal)
+        fusion = self.adapter(self.visual(self.visual_standard(visual)), self.verbal(words))
+        logits = [head(fusion.fused) / self.temperatures[task] for task, head in enumerate(self.heads)]
+        return logits, self.router(words.detach()), fusion
