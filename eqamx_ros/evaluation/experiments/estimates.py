@@ -1,0 +1,97 @@
+"""Macro accuracy over several seeds, with intervals that carry over to means and paired differences."""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.terms import Task
+from eqamx_ros.data.questions import Question
+from eqamx_ros.evaluation.accuracy import MIN_OCCURRENCES
+
+MEAN = "Mean"
+COLUMNS = (*map(str, Task), MEAN)
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure in percent, and what it was in each resample of the scenes and the seeds."""
+
+    value: float
+    resamples: Floats | None = None
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        paired = (
+            None if self.resamples is None or other.resamples is None else self.resamples - other.resamples
+        )
+        return Estimate(self.value - other.value, paired)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The middle 95% of the resamples that held a question."""
+        if self.resamples is None:
+            return None
+        low, high = np.nanpercentile(self.resamples, [2.5, 97.5])
+        return float(low), float(high)
+
+
+Scores = dict[str, Estimate]  # by column
+
+
+def with_mean(scores: Scores) -> Scores:
+    """The mean is added only where all eight tasks are there, so that rows stay comparable."""
+    if len(scores) < len(Task):
+        return scores
+    resamples = [score.resamples for score in scores.values() if score.resamples is not None]
+    value = float(np.mean([score.value for score in scores.values()]))
+    return scores | {MEAN: Estimate(value, np.mean(resamples, 0) if resamples else None)}
+
+
+def difference(first: Scores, second: Scores) -> Scores:
+    """Paired, if both came from one `Scorer`."""
+    return {column: first[column] - second[column] for column in first if column in second}
+
+
+class Scorer:
+    """Every row of a table sees the same resamples of the scenes."""
+
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self._expected = [question.expected for question in questions]
+        self._scene = np.unique([str(question.images) for question in questions], return_inverse=True)[1]
+        scenes = int(self._scene.max()) + 1
+        drawn = np.random.default_rng(0).multinomial(scenes, np.full(scenes, 1 / scenes), _RESAMPLES)
+        self._weights = np.vstack([np.ones(scenes), drawn])  # the first row is the test set itself
+
+    def score(self, right: Floats, fewest: int = MIN_OCCURRENCES) -> Scores:
+        """`right` is (seeds, questions), NaN where not asked. Answers rarer than `fewest` do not count."""
+        scores = {}
+        for task in map(str, Task):
+            rows = [at for at, item in enumerate(self._expected) if item.task == task and right[0, at] >= 0]
+            if rows:
+                scores[task] = self._macro(right, rows, fewest)
+        return with_mean(scores)
+
+    def _macro(self, right: Floats, rows: list[int], fewest: int) -> Estimate:
+        answers = {row: self._expected[row].answers[0] for row in rows}
+        counts = Counter(answers.values())
+        # As in `eqamx eval`: plain accuracy when no answer is frequent.
+        classes = {row: name for row, name in answers.items() if counts[name] >= fewest} or dict.fromkeys(
+            rows, ""
+        )
+        verdicts, class_of = (
+            right[:, list(classes)],
+            np.unique(list(classes.values()), return_inverse=True)[1],
+        )
+        members = np.eye(class_of.max() + 1)[class_of]  # (questions, classes)
+        weights = self._weights[:, self._scene[list(classes)]]  # (resamples, questions)
+        # Each row draws its own seeds: two models that share a seed's number share little else.
+        seeds, random = len(right), np.random.default_rng(zlib.crc32(verdicts.tobytes()))
+        shares = np.vstack([np.ones(seeds), random.multinomial(seeds, np.full(seeds, 1 / seeds), _RESAMPLES)])
+        totals, hits = weights @ members, (weights * (shares @ verdicts / seeds)) @ members
+        with np.errstate(invalid="ignore"):
+            means = 100 * (hits / totals.clip(1)).sum(1) / (totals > 0).sum(1)
+        return Estimate(float(means[0]), means[1:])

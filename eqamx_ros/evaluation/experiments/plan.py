@@ -1,0 +1,96 @@
+"""Run all the experiments at the scale that config/experiments.yaml sets."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.files import write_atomically
+from eqamx_ros.core.resources import resource
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.data.questions import Question
+from eqamx_ros.evaluation.experiments import published, tables
+from eqamx_ros.evaluation.experiments.grounded import compute_verdicts, read_verdicts
+from eqamx_ros.evaluation.experiments.trials import Trials
+from eqamx_ros.evaluation.experiments.writing import write_results
+from eqamx_ros.inference.paper_backbones import choose_weights
+from eqamx_ros.model.paper import KINDS
+from eqamx_ros.training.paper.features import Features, by_scene, read_split
+from eqamx_ros.training.paper.recipe import PaperRecipe, read_paper_recipe
+from eqamx_ros.training.recipe import read_settings
+
+_TRIALS = "trials"
+
+
+class Experiments:
+    """Features and finished trials are kept in `out`, so a second run does only what is missing."""
+
+    def __init__(
+        self,
+        data: Path,
+        out: Path,
+        config: Path | None,
+        recipe: Path | None,
+        device: torch.device,
+        encoders: Path | None,
+    ) -> None:
+        self._out, self._device, self._encoders = out, device, encoders
+        self._settings = _read_scale(config)
+        self._recipes = {kind: _recipe(kind, recipe, self._settings["backbones"][kind]) for kind in KINDS}
+        self._scenes = {split: by_scene(read_split(data, split)) for split in ("train", "test")}
+        if out.exists() and not (out / _TRIALS).is_dir() and (not out.is_dir() or any(out.iterdir())):
+            raise InputError(f"{out} already exists and holds no experiments; choose another --out")
+
+    def run(self, grounded: Path | bool) -> None:
+        """`grounded` is a folder from `eqamx eval`, or whether to ask the shipped model."""
+        most = max(self._settings[part]["test"] for part in ("comparison", "ablations"))
+        asked, folder = self._questions("test", most), self._out / _TRIALS
+        verdicts = read_verdicts(grounded, asked) if isinstance(grounded, Path) else None
+        write_atomically(folder / "README", "Delete this folder to train every model again.\n")
+        features = {kind: self._features(recipe) for kind, recipe in self._recipes.items()}
+        if grounded is True:
+            verdicts = compute_verdicts(asked, folder, device=str(self._device), encoders=self._encoders)
+        print("Comparing the backbones", flush=True)
+        results = tables.backbones({k: self._trials(k, features[k], "comparison") for k in KINDS}, verdicts)
+        clip = tables.Comparison(self._trials("clip", features["clip"], "ablations"), verdicts)
+        for ablation in (tables.gestures, tables.codebooks, tables.views, tables.tasks):
+            print(f"Comparing {ablation.__name__}", flush=True)
+            results += ablation(clip)
+        write_results(results, self._out)
+
+    def _features(self, recipe: PaperRecipe) -> Features:
+        weights = choose_weights(recipe.kind, recipe.weights, self._encoders)
+        return Features(
+            recipe.kind, weights, recipe.scale, self._out / "features", self._device, self._encoders
+        )
+
+    def _trials(self, kind: str, features: Features, part: str) -> Trials:
+        train, test = (self._questions(split, self._settings[part][split]) for split in ("train", "test"))
+        return Trials(
+            self._recipes[kind], features, train, test, self._settings["seeds"], self._out / _TRIALS
+        )
+
+    def _questions(self, split: str, scenes: int) -> list[Question]:
+        return [question for scene in self._scenes[split][:scenes] for question in scene]
+
+
+def _read_scale(path: Path | None) -> dict[str, Any]:
+    settings = read_settings(resource("config") / "experiments.yaml", path)
+    seeds = settings["seeds"]
+    if not seeds or any(type(seed) is not int or seed < 0 or seeds.count(seed) > 1 for seed in seeds):
+        raise InputError(f"{path} sets seeds to {seeds}; list different whole numbers, such as [1, 2, 3]")
+    if min(*settings["comparison"].values(), *settings["ablations"].values()) < 1:
+        raise InputError(f"{path} asks for no scenes; give a positive number for train and test")
+    return settings
+
+
+def _recipe(kind: str, path: Path | None, scale: dict[str, int]) -> PaperRecipe:
+    recipe = read_paper_recipe(kind, path)
+    if not recipe.frozen or not recipe.codebooks or any(recipe.embedding % n for n in published.CODEBOOKS):
+        raise InputError(
+            f"{path} does not suit the experiments; they need frozen: true, some codebooks, "
+            f"and embeddings that {max(published.CODEBOOKS)} codebooks divide"
+        )
+    return replace(recipe, views=list(VIEWS), **scale)
