@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from eqamx_ros.core.errors import EqaError, InputError, ModelError, SetupError
+from eqamx_ros.model.towers import damaged_encoder
 
 _SMALL_FILES = ["*.json", "*.txt"]
 _WEIGHTS = ["model.safetensors", "pytorch_model.bin"]  # older repositories have only the second
@@ -79,11 +80,7 @@ def reading_encoder(folder: Path) -> Iterator[Path]:
     except EqaError:
         raise
     except Exception as error:  # a damaged file surfaces as an error of whichever parser meets it
-        cause = " ".join(str(error).split())[:120]
-        raise ModelError(
-            f"cannot load the encoder in {folder} ({type(error).__name__}: {cause}); "
-            "delete that folder and download it again"
-        ) from error
+        raise damaged_encoder(folder, error) from error
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb, check_size
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.inference.sights import NOISE, Sight
 from eqamx_ros.model.pixels import resize
 
 _THUMBNAIL = (80, 60)  # each cell averages the sensor's noise away, yet is smaller than a fingertip
-_NOISE = 8  # grey levels by which a cell of a still scene may flicker
 _WORKING_SIDE = 1920  # pixels; no encoder, close-ups included, gains from more
 
 
@@ -22,15 +22,17 @@ class Frame:
     """What a scene keeps of one of the caller's pictures."""
 
     size: tuple[int, int]  # width and height
+    rgb: Rgb  # our own copy, which may be smaller
     thumbnail: Rgb
     grey: bool
     depth: Floats | None = None
     intrinsics: Floats | None = None
+    sights: tuple[Sight, ...] = ()  # of this picture first, then of the view's last few poses
 
     def resembles(self, other: "Frame") -> bool:
         """Whether the two differ by no more than a sensor's noise."""
         alike = (self.size, self.grey) == (other.size, other.grey)
-        return alike and int(cv2.absdiff(self.thumbnail, other.thumbnail).max()) <= _NOISE
+        return alike and int(cv2.absdiff(self.thumbnail, other.thumbnail).max()) <= NOISE
 
     def to_pixels(self, coordinates: Floats) -> Floats:
         """Pairs x, y in picture units, as the caller's pixels."""
@@ -66,9 +68,9 @@ def frame_of(
 ) -> Frame:
     """Describe a picture that was `size` in the caller's hands."""
     thumbnail = resize(rgb, *_THUMBNAIL)
-    grey = int(np.ptp(thumbnail, axis=2).max()) == 0
+    grey = bool((thumbnail == thumbnail[..., :1]).all())
     if depth is None:
-        return Frame(size, thumbnail, grey)
+        return Frame(size, rgb.copy(), thumbnail, grey)
     if intrinsics is None or np.size(intrinsics) != 9:
         raise InputError(f"the {view} depth needs intrinsics; pass the camera's 3x3 matrix for that view")
     matrix, metres = np.array(intrinsics, dtype=float).reshape(3, 3), np.array(depth)
@@ -83,4 +85,4 @@ def frame_of(
     metres = metres.astype(np.float32) / (1000 if metres.dtype.kind == "u" else 1)  # REP 118: integers are mm
     if metres.shape != size[::-1]:
         metres = np.asarray(cv2.resize(metres, size, interpolation=cv2.INTER_NEAREST))
-    return Frame(size, thumbnail, grey, metres, matrix)
+    return Frame(size, rgb.copy(), thumbnail, grey, metres, matrix)

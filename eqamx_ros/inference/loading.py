@@ -1,14 +1,49 @@
-"""Load a model folder's TorchScript, making sure that it is whole."""
+"""Load a model's folder or bundle, making sure that it is whole."""
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from eqamx_ros.core.errors import ModelError
-from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
+from eqamx_ros.core.resources import resource
+from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.inference.bundle import Bundle
+from eqamx_ros.inference.encoders import find_encoder
+from eqamx_ros.model.config import ENCODERS, GRAPH, GROUNDED, VOCABULARY, WEIGHTS, ModelConfig
 from eqamx_ros.model.torchscript import from_torchscript
+from eqamx_ros.model.towers import Published, Towers
+
+
+class Model(NamedTuple):
+    """All that an engine is made from."""
+
+    config: ModelConfig
+    network: Any  # a `GroundedNetwork`, eager or TorchScript
+    towers: Towers
+    names: tuple[str, ...]  # the default vocabulary
+
+
+def open_model(path: Path, device: torch.device, encoders: Path | None) -> Model:
+    """A grounded model, from a bundle or from a folder and its published encoders."""
+    if path.is_file():
+        bundle = Bundle(path, device)
+        return Model(_runnable(bundle.config, path), bundle.network, bundle, bundle.names)
+    config = _runnable(ModelConfig.read(path), path)
+    network = load_network(path, config, device)
+    own = path / VOCABULARY
+    names = read_vocabulary(own if own.exists() else resource("config") / VOCABULARY)
+    folders = {role: find_encoder(repository, encoders) for role, repository in config.encoders.items()}
+    return Model(config, network, Published(folders), names)
+
+
+def _runnable(config: ModelConfig, path: Path) -> ModelConfig:
+    if config.kind != GROUNDED or config.encoders.keys() != ENCODERS.keys() or "probes" not in config.options:
+        raise ModelError(
+            f"{path} holds a {config.kind!r} model that this release cannot run; upgrade eqamx_ros"
+        )
+    return config
 
 
 def load_network(folder: Path, config: ModelConfig, device: torch.device) -> Any:

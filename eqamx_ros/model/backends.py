@@ -12,6 +12,7 @@ from eqamx_ros.core.errors import InputError, SetupError
 
 VARIABLE = "EQAMX_BACKEND"
 PLAIN, ONNX, INT8, BFLOAT16, FLOAT16 = BACKENDS = ("plain", "onnx", "int8", "bfloat16", "float16")
+ON_ONNX = (ONNX, INT8)
 _HALVES = {BFLOAT16: torch.bfloat16, FLOAT16: torch.float16}
 
 
@@ -22,18 +23,18 @@ def choose_backend(name: str | None, device: torch.device) -> str:
         return FLOAT16 if device.type == "cuda" else _fastest_on_this_cpu()
     if name not in BACKENDS:
         raise InputError(f"unknown back end {name!r}; set {VARIABLE} to auto, {', '.join(BACKENDS)}")
-    if name in (ONNX, INT8) and device.type != "cpu":
+    if name in ON_ONNX and device.type != "cpu":
         raise InputError(
             f"the back end {name} runs on the CPU only; use the device cpu, or the back end auto"
         )
-    if name in (ONNX, INT8) and not _has_onnx():
+    if name in ON_ONNX and not _has_onnx():
         raise SetupError(f"the back end {name} needs ONNX Runtime; run `pip install onnx onnxruntime`")
     return name
 
 
 def accelerate(stack: Any, backend: str, allow_int8: bool = False) -> Callable[[Tensor], Tensor]:
     """A function that computes what a `Stack` does. It takes the stack over: do not call that again."""
-    if backend in (ONNX, INT8):
+    if backend in ON_ONNX:
         from eqamx_ros.model.onnx_stack import OnnxStack
 
         runner = OnnxStack(stack, int8=allow_int8 and backend == INT8)

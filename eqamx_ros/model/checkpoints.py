@@ -60,6 +60,6 @@ def stem(ours: str, kernel: Tensor, bias: Tensor, summary: Tensor, positions: Te
     return {
         f"{ours}.projection.weight": kernel.permute(0, 2, 3, 1).flatten(1),
         f"{ours}.projection.bias": bias,
-        f"{ours}.summary": summary.flatten(),
+        f"{ours}.summary": summary.view(-1, len(kernel)),
         f"{ours}.learned_positions": positions.flatten(0, -2),
     }

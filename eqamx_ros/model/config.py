@@ -12,6 +12,7 @@ FORMAT_VERSION = 1
 CONFIG = "config.json"
 WEIGHTS = "weights.safetensors"  # the source of truth
 GRAPH = "model.ts"  # the same weights as TorchScript, which is what runs
+VOCABULARY = "vocabulary.txt"  # optional: the names that this model gives by default
 GROUNDED = "grounded"
 ENCODERS = {
     "detector": "google/owlvit-base-patch32",
@@ -32,7 +33,11 @@ class ModelConfig:
 
     def write(self, folder: Path) -> None:
         """Write it into a model's or a run's folder."""
-        write_atomically(folder / CONFIG, json.dumps(asdict(self), indent=1) + "\n")
+        write_atomically(folder / CONFIG, self.to_json())
+
+    def to_json(self) -> str:
+        """The file's content."""
+        return json.dumps(asdict(self), indent=1) + "\n"
 
     @classmethod
     def read(cls, folder: Path) -> "ModelConfig":
@@ -42,15 +47,23 @@ class ModelConfig:
                 f"{folder} holds no model ({CONFIG} is missing); name a folder from `eqamx export`"
             )
         try:
-            fields = json.loads((folder / CONFIG).read_bytes())
+            return cls.parse((folder / CONFIG).read_bytes(), folder / CONFIG)
+        except OSError as error:
+            raise ModelError(
+                f"cannot read {folder / CONFIG} ({error.strerror}); check its permissions"
+            ) from error
+
+    @classmethod
+    def parse(cls, content: str | bytes, source: Path) -> "ModelConfig":
+        """`source` is the file to blame."""
+        try:
+            fields = json.loads(content)
             if fields["format_version"] != FORMAT_VERSION:
                 raise ModelError(
-                    f"{folder} has model format {fields['format_version']!r}, but this release reads "
+                    f"{source} has model format {fields['format_version']!r}, but this release reads "
                     f"{FORMAT_VERSION}; upgrade eqamx_ros"
                 )
             tables = {key: dict(fields[key]) for key in ("encoders", "options", "checksums")}
             return cls(str(fields["kind"]), tables["encoders"], tables["options"], tables["checksums"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ModelError(
-                f"{folder / CONFIG} is damaged ({error!r}); export or install the model again"
-            ) from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{source} is damaged ({error!r}); export or install the model again") from error

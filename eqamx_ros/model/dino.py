@@ -24,7 +24,7 @@ class PatchTower(nn.Module):
     def __init__(self, depth: int = _DEPTH) -> None:
         super().__init__()
         self.stem = Stem(PATCH_DIM, PATCH, 37, _MEAN, _STD)
-        self.stack = Stack(PATCH_DIM, 6, depth, _EPSILON, clip=False)
+        self.stack = Stack(PATCH_DIM, 6, depth, _EPSILON)
         self.norm = nn.LayerNorm(PATCH_DIM, _EPSILON)
 
     def forward(self, pictures: Tensor) -> Tensor:

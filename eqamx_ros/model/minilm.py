@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from eqamx_ros.model import checkpoints
@@ -10,7 +11,7 @@ from eqamx_ros.model.transformer import Block, Table
 
 FEATURES = 384
 LAYERS = 3  # of six: half the cost, and the reader's own layers add the context
-LONGEST = 512  # tokens that it has positions for
+_LONGEST = 512  # tokens that it has positions for
 _WORDS, _EPSILON = 30522, 1e-12
 _BLOCK = checkpoints.BlockNames(
     ("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -24,9 +25,9 @@ class SentenceTower(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.words, self.places = Table(_WORDS, FEATURES), Table(LONGEST, FEATURES)
+        self.words, self.places = Table(_WORDS, FEATURES), Table(_LONGEST, FEATURES)
         self.norm = nn.LayerNorm(FEATURES, _EPSILON)
-        self.blocks = nn.ModuleList(Block(FEATURES, 12, _EPSILON, clip=False) for _ in range(LAYERS))
+        self.blocks = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(LAYERS))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Both are (batch, tokens), and `mask` is False for padding. Gives (batch, tokens, FEATURES)."""
@@ -40,6 +41,14 @@ class SentenceTower(nn.Module):
 def load_sentence_tower(folder: Path) -> SentenceTower:
     """With the published weights."""
     return checkpoints.load_published(SentenceTower, folder, _translate)
+
+
+def load_sentence_tokenizer(folder: Path) -> Tokenizer:
+    """It pads to the longest text of a batch."""
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.enable_truncation(_LONGEST)
+    tokenizer.enable_padding()
+    return tokenizer
 
 
 def _translate(weights: checkpoints.Weights) -> checkpoints.Weights:

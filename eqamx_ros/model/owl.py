@@ -13,15 +13,28 @@ from eqamx_ros.model.transformer import Stack, Stem, Table
 
 TEXT_DIM = 512
 PATCH = 32
+SIDE = 24  # patches along each side of the square that it was trained on
 _WIDTH, _DEPTH, _EPSILON = 768, 12, 1e-5
 _MEAN, _STD = [0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711]
 _WORDS, _PROMPT_TOKENS = 49408, 16  # all that the text tower has positions for
 _START, _END = "<|startoftext|>", "<|endoftext|>"
 _PIECES = r"'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"  # how CLIP cuts a text before merging
-_BLOCK = checkpoints.BlockNames(
+BLOCK = checkpoints.BlockNames(
     ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
     *("self_attn.out_proj", "mlp.fc1", "mlp.fc2", "layer_norm1", "layer_norm2"),
 )
+
+
+class _CornerStem(Stem):
+    """Takes the picture for a corner of the square, as it was in the mosaics that OWL-ViT learnt from.
+
+    Stretching the positions to a coarser grid instead loses a quarter of the objects at 192 patches.
+    """
+
+    @exported
+    def positions(self, rows: int, columns: int) -> Tensor:
+        square = self.learned_positions[1:].view(self.side, self.side, -1)
+        return torch.cat([self.learned_positions[:1], square[:rows, :columns].flatten(0, 1)])
 
 
 class BoxTower(nn.Module):
@@ -29,8 +42,8 @@ class BoxTower(nn.Module):
 
     def __init__(self, depth: int = _DEPTH) -> None:
         super().__init__()
-        self.stem = Stem(_WIDTH, PATCH, 24, _MEAN, _STD)
-        self.stack = Stack(_WIDTH, 12, depth, _EPSILON, clip=True)
+        self.stem = _CornerStem(_WIDTH, PATCH, SIDE, _MEAN, _STD)
+        self.stack = Stack(_WIDTH, 12, depth, _EPSILON, "quick")
         self.first_norm, self.last_norm, self.head_norm = (nn.LayerNorm(_WIDTH) for _ in range(3))
         self.box = nn.Sequential(
             nn.Linear(_WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, 4)
@@ -52,18 +65,20 @@ class BoxTower(nn.Module):
         """What comes after it."""
         tokens = self.last_norm(tokens)
         tokens = self.head_norm(tokens[:, 1:] * tokens[:, :1]).unflatten(1, (rows, -1))
-        center, size = (self.box(tokens) + _cell_logits(tokens)).sigmoid().chunk(2, -1)
-        boxes = torch.cat([center - size / 2, center + size / 2], -1).clamp(0, 1)
+        side, columns = self.stem.side, tokens.shape[2]
+        center, size = (self.box(tokens) + _cell_logits(tokens, side)).sigmoid().chunk(2, -1)
+        cells = torch.stack([center - size / 2, center + size / 2], -2) * side
+        boxes = torch.stack([cells[..., 0] / columns, cells[..., 1] / rows], -1).flatten(-2).clamp(0, 1)
         name = functional.normalize(self.name(tokens), dim=-1)
         return torch.cat([boxes, name, self.shift(tokens), functional.elu(self.scale(tokens)) + 1], -1)
 
 
-def _cell_logits(tokens: Tensor) -> Tensor:
+def _cell_logits(tokens: Tensor, side: int) -> Tensor:
     """Each box starts out as large as its patch, and centred on that patch's far corner."""
     rows, columns = tokens.shape[1], tokens.shape[2]
-    x = (torch.arange(1, columns + 1, device=tokens.device) / columns).expand(rows, columns)
-    y = (torch.arange(1, rows + 1, device=tokens.device) / rows)[:, None].expand(rows, columns)
-    shares = torch.stack([x, y, torch.ones_like(x) / columns, torch.ones_like(y) / rows], -1)
+    x = (torch.arange(1, columns + 1, device=tokens.device) / side).expand(rows, columns)
+    y = (torch.arange(1, rows + 1, device=tokens.device) / side)[:, None].expand(rows, columns)
+    shares = torch.stack([x, y, torch.ones_like(x) / side, torch.ones_like(y) / side], -1)
     return (shares + 1e-4).log() - (1e-4 - shares).log1p()
 
 
@@ -73,7 +88,7 @@ class NameTower(nn.Module):
     def __init__(self, depth: int = _DEPTH) -> None:
         super().__init__()
         self.words, self.places = Table(_WORDS, TEXT_DIM), Table(_PROMPT_TOKENS, TEXT_DIM)
-        self.stack = Stack(TEXT_DIM, 8, depth, _EPSILON, clip=True, causal=True)
+        self.stack = Stack(TEXT_DIM, 8, depth, _EPSILON, "quick", causal=True)
         self.norm, self.projection = nn.LayerNorm(TEXT_DIM), nn.Linear(TEXT_DIM, TEXT_DIM, bias=False)
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -108,7 +123,7 @@ def load_box_tower(folder: Path) -> BoxTower:
         return (
             checkpoints.renamed(weights, layers)
             | checkpoints.stem("stem", kernel, torch.zeros(_WIDTH), summary, positions)
-            | checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", _BLOCK, _DEPTH)
+            | checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, _DEPTH)
         )
 
     return checkpoints.load_published(BoxTower, folder, translate)
@@ -122,7 +137,7 @@ def load_name_tower(folder: Path) -> NameTower:
         layers = {"norm": f"{tower}.final_layer_norm", "projection": "owlvit.text_projection"}
         layers |= {"words": f"{tower}.embeddings.token_embedding"}
         layers |= {"places": f"{tower}.embeddings.position_embedding"}
-        stack = checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", _BLOCK, _DEPTH)
+        stack = checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, _DEPTH)
         return checkpoints.renamed(weights, layers) | stack
 
     return checkpoints.load_published(NameTower, folder, translate)

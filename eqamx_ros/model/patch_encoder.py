@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model import dino
 from eqamx_ros.model.backends import choose_backend
 from eqamx_ros.model.pixels import GRID_CELLS, fit_to_grid
 from eqamx_ros.model.tower_runner import TowerRunner
+from eqamx_ros.model.towers import Towers, towers_of
 
 PATCH, PATCH_DIM = dino.PATCH, dino.PATCH_DIM
 
@@ -18,10 +19,9 @@ PATCH, PATCH_DIM = dino.PATCH, dino.PATCH_DIM
 class PatchEncoder:
     """One feature vector for each patch of a picture, as float32 on the CPU."""
 
-    def __init__(self, source: Path | nn.Module, device: torch.device, backend: str | None = None) -> None:
-        """`source` is the folder of the published files, or a `PatchTower`, eager or TorchScript."""
+    def __init__(self, source: Path | Towers, device: torch.device, backend: str | None = None) -> None:
         backend = choose_backend(backend, device)
-        tower = dino.load_patch_tower(source) if isinstance(source, Path) else source
+        tower = towers_of(source, "patches").tower("patches")
         self._run = TowerRunner(tower, device, backend)  # never int8, which turns some patches by 40 degrees
 
     def encode_view(self, rgb: Rgb, cells: int = GRID_CELLS) -> Tensor:

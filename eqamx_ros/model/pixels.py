@@ -13,16 +13,17 @@ GRID_CELLS = 300  # patches a view, 20 x 15 at 4:3; the cost of perception is pr
 _MIN_CELLS = 5  # along either side, however thin the picture
 
 
-def grid_for(rgb: Rgb, cells: int = GRID_CELLS) -> tuple[int, int]:
-    """Columns and rows of patches that keep the picture's proportions."""
+def grid_for(rgb: Rgb, cells: int = GRID_CELLS, longest: int | None = None) -> tuple[int, int]:
+    """Columns and rows of patches that keep the picture's proportions, unless a side would pass `longest`."""
     height, width = rgb.shape[:2]
-    columns = int(np.clip(round((cells * width / height) ** 0.5), _MIN_CELLS, cells // _MIN_CELLS))
-    return columns, round(cells / columns)
+    longest = longest or cells // _MIN_CELLS
+    columns = int(np.clip(round((cells * width / height) ** 0.5), _MIN_CELLS, longest))
+    return columns, min(round(cells / columns), longest)
 
 
-def fit_to_grid(rgb: Rgb, patch: int, cells: int) -> Rgb:
+def fit_to_grid(rgb: Rgb, patch: int, cells: int, longest: int | None = None) -> Rgb:
     """The picture resized to about `cells` whole patches of `patch` pixels."""
-    columns, rows = grid_for(rgb, cells)
+    columns, rows = grid_for(rgb, cells, longest)
     return resize(rgb, columns * patch, rows * patch)
 
 

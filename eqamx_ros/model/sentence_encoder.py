@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import torch
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 from torch import Tensor, nn
 
 from eqamx_ros.model import minilm
 from eqamx_ros.model.torchscript import unprofiled
+from eqamx_ros.model.towers import Towers, towers_of
 
 FEATURES = minilm.FEATURES
 # A recogniser's punctuation is a guess, so none is read. Apostrophes inside words stay.
@@ -27,27 +27,13 @@ class Tokens:
     offsets: Tensor  # (batch, tokens, 2): start and end in the text; both 0 for padding and sentence marks
 
 
-class SentenceParts(NamedTuple):
-    """The tower may be eager or TorchScript."""
-
-    tower: Any
-    tokenizer: Tokenizer
-
-    @classmethod
-    def read(cls, folder: Path) -> "SentenceParts":
-        """From the published files."""
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.enable_truncation(minilm.LONGEST)
-        tokenizer.enable_padding()
-        return cls(minilm.load_sentence_tower(folder), tokenizer)
-
-
 class SentenceEncoder(nn.Module):
     """The first layers of MiniLM."""
 
-    def __init__(self, source: Path | SentenceParts) -> None:
+    def __init__(self, source: Path | Towers) -> None:
         super().__init__()
-        self._tower, self._tokenizer = SentenceParts.read(source) if isinstance(source, Path) else source
+        towers = towers_of(source, "sentences")
+        self._tower, self._tokenizer = towers.tower("sentences"), towers.tokenizer("sentences")
 
     @property
     def words(self) -> list[str]:

@@ -3,9 +3,10 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import IO, Any
 
 import torch
 from torch import nn
@@ -26,29 +27,29 @@ def exported(method: Any) -> Any:
 
 def to_torchscript(network: nn.Module) -> bytes:
     """A TorchScript archive without source locations, which would hold the paths of this machine."""
+    archive = io.BytesIO()
+    write_torchscript(network, archive, {})
+    return archive.getvalue()
+
+
+def write_torchscript(network: nn.Module, target: Path | IO[bytes], texts: Mapping[str, str]) -> None:
+    """The same into a file, with `texts` as its extra files."""
+    whole = io.BytesIO()
     with _undeprecated():
-        archive = io.BytesIO()
-        torch.jit.save(torch.jit.script(network.eval()), archive)
-    return _without_debug_records(archive)
-
-
-def _without_debug_records(archive: io.BytesIO) -> bytes:
-    stripped = io.BytesIO()
-    with zipfile.ZipFile(archive) as source, zipfile.ZipFile(stripped, "w") as target:
+        torch.jit.save(torch.jit.script(network.eval()), whole, dict(texts))
+    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(target, "w") as stripped:
         for name in source.namelist():
             if not name.endswith(".debug_pkl"):
-                target.writestr(zipfile.ZipInfo(name), source.read(name))
-    return stripped.getvalue()
+                stripped.writestr(zipfile.ZipInfo(name), source.read(name))
 
 
-def from_torchscript(archive: bytes, device: torch.device) -> Any:
+def from_torchscript(archive: bytes | Path, device: torch.device) -> Any:
     """Load an archive onto any device."""
     with _undeprecated():
-        return torch.jit.load(io.BytesIO(archive), map_location=device).eval()
+        source = io.BytesIO(archive) if isinstance(archive, bytes) else str(archive)
+        return torch.jit.load(source, map_location=device).eval()
 
 
-@contextmanager
-def unprofiled() -> Iterator[None]:
+def unprofiled() -> AbstractContextManager[None]:
     """Run graphs as they are. Profiling them stalls the first calls of every shape, and gains nothing."""
-    with _undeprecated(), torch.jit.optimized_execution(False):
-        yield
+    return torch.jit.optimized_execution(False)

@@ -6,15 +6,14 @@ from torch.nn import functional
 
 from eqamx_ros.model.torchscript import exported
 
-_QUICK_GELU = 1.702  # CLIP's stand-in for GELU is x * sigmoid(1.702 x)
-
 
 class Block(nn.Module):
     """Attention, then a perceptron. Only the matrix products follow their weights into a lower precision."""
 
-    def __init__(self, width: int, heads: int, epsilon: float, clip: bool) -> None:
+    def __init__(self, width: int, heads: int, epsilon: float, gelu: str = "none") -> None:
+        """`gelu` names its approximation: "none", "tanh", or "quick", which is CLIP's."""
         super().__init__()
-        self.heads, self.sharpness = heads, _QUICK_GELU if clip else 0.0
+        self.heads, self.gelu = heads, gelu
         self.norm1, self.norm2 = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
         self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.up, self.down = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
@@ -33,20 +32,20 @@ class Block(nn.Module):
     def think(self, tokens: Tensor) -> Tensor:
         """The perceptron."""
         hidden = self.up(tokens.to(self.up.weight.dtype))
-        if self.sharpness > 0:
-            return self.down(hidden * torch.sigmoid(self.sharpness * hidden))
-        return self.down(functional.gelu(hidden))
+        if self.gelu == "quick":
+            return self.down(hidden * torch.sigmoid(1.702 * hidden))
+        return self.down(functional.gelu(hidden, approximate=self.gelu))
 
 
 class Stack(nn.Module):
     """Blocks that normalize their inputs. Nearly all of an encoder's time is spent here."""
 
     def __init__(
-        self, width: int, heads: int, depth: int, epsilon: float, clip: bool, causal: bool = False
+        self, width: int, heads: int, depth: int, epsilon: float, gelu: str = "none", causal: bool = False
     ) -> None:
         super().__init__()
-        self.width, self.epsilon, self.causal = width, epsilon, causal
-        self.blocks = nn.ModuleList(Block(width, heads, epsilon, clip) for _ in range(depth))
+        self.epsilon, self.causal = epsilon, causal
+        self.blocks = nn.ModuleList(Block(width, heads, epsilon, gelu) for _ in range(depth))
 
     def forward(self, tokens: Tensor) -> Tensor:
         for block in self.blocks:
@@ -55,14 +54,16 @@ class Stack(nn.Module):
 
 
 class Stem(nn.Module):
-    """From uint8 pictures to tokens: one for the whole picture, then one for each patch, row by row."""
+    """From uint8 pictures to tokens: any for the whole picture, then one for each patch, row by row."""
 
-    def __init__(self, width: int, patch: int, side: int, mean: list[float], std: list[float]) -> None:
+    def __init__(
+        self, width: int, patch: int, side: int, mean: list[float], std: list[float], summaries: int = 1
+    ) -> None:
         super().__init__()
         self.patch, self.side = patch, side
         self.projection = nn.Linear(patch * patch * 3, width)
-        self.summary = nn.Parameter(torch.zeros(width))
-        self.learned_positions = nn.Parameter(torch.zeros(1 + side * side, width))
+        self.summary = nn.Parameter(torch.zeros(summaries, width))
+        self.learned_positions = nn.Parameter(torch.zeros(summaries + side * side, width))
         self.mean: Tensor
         self.std: Tensor
         self.register_buffer("mean", torch.tensor(mean, device="cpu") * 255, persistent=False)
@@ -70,17 +71,18 @@ class Stem(nn.Module):
 
     @exported
     def positions(self, rows: int, columns: int) -> Tensor:
-        """The learned square of positions, stretched to a grid: (1 + rows * columns, width)."""
-        square = self.learned_positions[1:].view(1, self.side, self.side, -1).permute(0, 3, 1, 2)
+        """The learned square of positions, stretched to a grid: (summaries + rows * columns, width)."""
+        first = self.summary.shape[0]
+        square = self.learned_positions[first:].view(1, self.side, self.side, -1).permute(0, 3, 1, 2)
         grid = functional.interpolate(square, size=[rows, columns], mode="bicubic")
-        return torch.cat([self.learned_positions[:1], grid[0].flatten(1).t()])
+        return torch.cat([self.learned_positions[:first], grid[0].flatten(1).t()])
 
     def forward(self, pictures: Tensor, positions: Tensor) -> Tensor:
         """`pictures` is (batch, height, width, 3), and each side is a multiple of the patch."""
         cut = pictures.unflatten(2, (-1, self.patch)).unflatten(1, (-1, self.patch)).transpose(2, 3)
         pixels = (cut.contiguous().float() - self.mean) / self.std
         patches = self.projection(pixels.flatten(3).flatten(1, 2))
-        return torch.cat([self.summary.expand(pictures.shape[0], 1, -1), patches], 1) + positions
+        return torch.cat([self.summary.expand(pictures.shape[0], -1, -1), patches], 1) + positions
 
 
 class Table(nn.Module):

@@ -73,7 +73,7 @@ class Player:
             if not service.wait_for_service(_GREETING_SECONDS):
                 continue
             response = service.call_async(request)
-            while not response.done() and self._answerers():
+            while not (response.done() or self._greeted.is_set()) and self._answerers():
                 time.sleep(_SPIN_SECONDS)
             if self._greeted.wait(_GREETING_SECONDS):
                 return

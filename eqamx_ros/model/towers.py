@@ -1,0 +1,77 @@
+"""The frozen networks and their tokenizers, by name, wherever they are kept."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from tokenizers import Tokenizer
+from torch import nn
+
+from eqamx_ros.core.errors import ModelError
+from eqamx_ros.model import dino, minilm, owl, siglip
+
+
+class Towers(Protocol):
+    """The published files, or a bundle."""
+
+    def tower(self, name: str) -> Any:
+        """One of TOWERS, eager or compiled. Ask once: whoever runs it may take its weights."""
+
+    def tokenizer(self, name: str) -> Tokenizer:
+        """That of a tower which reads text."""
+
+
+class Tower(NamedTuple):
+    """Where a tower comes from."""
+
+    role: str  # of its repository in `ModelConfig.encoders`
+    load: Callable[[Path], nn.Module]
+    load_tokenizer: Callable[[Path], Tokenizer] | None = None
+
+
+TOWERS = {
+    "boxes": Tower("detector", owl.load_box_tower),
+    "names": Tower("detector", owl.load_name_tower, owl.load_name_tokenizer),
+    "patches": Tower("patches", dino.load_patch_tower),
+    "sentences": Tower("sentences", minilm.load_sentence_tower, minilm.load_sentence_tokenizer),
+    "looks": Tower("namer", siglip.load_look_tower),
+    "captions": Tower("namer", siglip.load_caption_tower, siglip.load_caption_tokenizer),
+}
+
+
+def towers_in(roles: Collection[str]) -> list[str]:
+    """The names of the towers that the encoders of these roles hold."""
+    return [name for name, tower in TOWERS.items() if tower.role in roles]
+
+
+class Published:
+    """Reads each tower from the folder of its role, when asked for it."""
+
+    def __init__(self, folders: Mapping[str, Path]) -> None:
+        self._folders = folders
+
+    def tower(self, name: str) -> Any:
+        return self._read(name, TOWERS[name].load)
+
+    def tokenizer(self, name: str) -> Tokenizer:
+        return self._read(name, TOWERS[name].load_tokenizer)
+
+    def _read(self, name: str, load: Any) -> Any:
+        folder = self._folders[TOWERS[name].role]
+        try:
+            return load(folder)
+        except Exception as error:  # a damaged file surfaces as an error of whichever parser meets it
+            raise damaged_encoder(folder, error) from error
+
+
+def towers_of(source: Path | Towers, role: str) -> Towers:
+    """A folder stands for the published files of that one role."""
+    return Published({role: source}) if isinstance(source, Path) else source
+
+
+def damaged_encoder(folder: Path, error: Exception) -> ModelError:
+    """What to tell the user when reading `folder` raised `error`."""
+    cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
+    return ModelError(
+        f"cannot load the encoder in {folder} ({cause}); delete that folder and download it again"
+    )
