@@ -1,5 +1,6 @@
-"""English plurals of object names, both ways."""
+"""English plurals of object names, both ways, and their articles."""
 
+import re
 from collections.abc import Container
 
 _IRREGULAR = {
@@ -14,20 +15,35 @@ _IRREGULAR = {
     "mango": "mangoes",
     "cactus": "cacti",
     "person": "people",
+    "child": "children",
+    "woman": "women",
+    "tooth": "teeth",
+    "foot": "feet",
 }
+_IRREGULAR_ALONE = {"man": "men"}  # but "ottomans" and "ramen"
 # One such thing already ends in s.
 _ALWAYS_PLURAL = (
     *("scissors", "pliers", "tongs", "tweezers", "shears", "binoculars", "glasses", "goggles", "headphones"),
     *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "lens", "thermos", "canvas", "atlas"),
+    "stairs",
 )
 _SELDOM_PLURAL = ("us", "is")  # "asparagus", "iris"; only the vocabulary can tell "kiwis" from these
 # Their plurals look like those of words in -y.
 _ENDING_IN_IE = ("cookie", "brownie", "smoothie", "hoodie", "beanie", "movie", "veggie", "plushie", "necktie")
+_VOWEL_SOUND = re.compile(r"(?!us[be]|uk|ut|uni|eu|ewe|one\b)[aeiou]|hour")
+
+
+def article(words: str) -> str:
+    """The indefinite article, by sound: "an hourglass", "a usb stick"."""
+    return "an" if _VOWEL_SOUND.match(words) else "a"
 
 
 def plural(name: str) -> str:
     """The name of several: "cans of soda". A name that is plural already ("scissors") stays."""
     head, of, rest = name.partition(" of ")
+    before, space, word = head.rpartition(" ")
+    if word in _IRREGULAR_ALONE:
+        return before + space + _IRREGULAR_ALONE[word] + of + rest
     for one, many in _IRREGULAR.items():
         if head.endswith(one):
             return head.removesuffix(one) + many + of + rest
@@ -57,8 +73,8 @@ def singular(name: str, known: Container[str] = (), *, counting: bool = False) -
 def _stems(words: str) -> list[str]:
     """What the last word may be the plural of, the likeliest first."""
     before, space, word = words.rpartition(" ")
-    for one, many in _IRREGULAR.items():
-        if word.endswith(many):
+    for one, many in (_IRREGULAR | _IRREGULAR_ALONE).items():
+        if word.endswith(many) if one in _IRREGULAR else word == many:
             return [words.removesuffix(many) + one]
     if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "'s")):
         stems = []

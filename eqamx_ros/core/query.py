@@ -63,6 +63,11 @@ class Query:
     perspective: Perspective | None = None
 
     @property
+    def rules_out(self) -> bool:
+        """Whether this reply says what is not meant. The anchor is that thing: "it" in "the other one"."""
+        return self.intent is Intent.REPLY and self.anchor is not None and not self.relation
+
+    @property
     def task(self) -> Task | None:
         """The benchmark task, or None for talk that is none of the eight."""
         if self.intent is Intent.NAME and self.perspective is not None:

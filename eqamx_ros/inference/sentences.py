@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from eqamx_ros.core.answer import GroundedObject
-from eqamx_ros.core.nouns import plural, singular
+from eqamx_ros.core.nouns import article, plural, singular
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective, Role
 
@@ -84,7 +84,7 @@ def _noun(mention: Mention) -> str:
 def _a(noun: str) -> str:
     if plural(noun) == noun or singular(noun) != noun:
         return noun  # "scissors", "keys"
-    return f"{'an' if noun[0] in 'aeiou' and not noun.startswith(('us', 'uk', 'ut')) else 'a'} {noun}"
+    return f"{article(noun)} {noun}"
 
 
 def _anchor(query: Query, objects: Sequence[GroundedObject]) -> str:

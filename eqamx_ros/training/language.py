@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from lightning import LightningModule
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from eqamx_ros.core.query import Intent, Query
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.model.question_reader import SLOTS, TAGS, QuestionReader
+from eqamx_ros.model.question_reader import SLOTS, TAGS
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 from eqamx_ros.sim.phrasing import Sentence
-from eqamx_ros.sim.phrasing.examples import Names, random_example
+from eqamx_ros.sim.phrasing.examples import names_for, random_example
+from eqamx_ros.training.stage import StageTraining
 
 Batch = dict[str, Tensor]  # "features", "mask", "tags", and a label for each of SLOTS
 _IGNORED = -100  # a label that costs nothing
@@ -24,27 +24,18 @@ _TEMPLATE_SHARE = 0.1  # the templates are few and soon learned
 _WEIGHTS = {"intent": 2.0, "tags": 4.0}  # the intent decides most, and a sentence has many tags to get right
 
 
-class LanguageTraining(LightningModule):
-    """Cross-entropy on every slot and tag. The Trainer has to stop after `steps` steps."""
+class LanguageTraining(StageTraining):
+    """Cross-entropy on every slot and tag."""
 
-    def __init__(self, reader: QuestionReader, lr: float, steps: int) -> None:
-        super().__init__()
-        self.reader, self.lr, self.steps = reader, lr, steps
+    weight_decay = 0.05
 
-    def training_step(self, batch: Batch, _: int) -> Tensor:
-        logits = self.reader(batch["features"].float(), batch["mask"])
-        losses = [_WEIGHTS.get(slot, 1.0) * _loss(logits[slot], batch[slot]) for slot in logits]
-        loss = torch.stack(losses).sum()
-        self.log("language_loss", loss, prog_bar=True, batch_size=len(batch["mask"]))
-        return loss
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        logits = self.network(batch["features"].float(), batch["mask"])
+        terms = [_WEIGHTS.get(slot, 1.0) * _loss(logits[slot], batch[slot]) for slot in logits]
+        return {"language_loss": torch.stack(terms).sum()}
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0)  # an LSTM's gradient has spikes
-
-    def configure_optimizers(self) -> Any:
-        optimizer = torch.optim.AdamW(self.parameters(), self.lr, weight_decay=0.05, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, self.lr, self.steps, pct_start=0.07)
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
 
 def _loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -70,7 +61,7 @@ class _Shuffled:
 def language_batches(encoder: SentenceEncoder, sentences: int, batch_size: int, seed: int) -> _Shuffled:
     """Random sentences, encoded once and held in memory: about 12 kB each."""
     rng = np.random.default_rng(seed)
-    names = Names(read_vocabulary(resource("config") / "vocabulary.txt"), encoder.words)
+    names = names_for(read_vocabulary(resource("config") / "vocabulary.txt"), encoder.words)
     styles = ["template" if rng.random() < _TEMPLATE_SHARE else "spoken" for _ in range(sentences)]
     examples = [random_example(names, rng, style) for style in styles]
     lengths = encoder.lengths([sentence.text for _, sentence in examples])

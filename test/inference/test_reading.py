@@ -4,7 +4,7 @@ import pytest
 import torch
 from support.minilm import sentence_encoder
 
-from eqamx_ros.core.query import Intent, Mention, Query
+from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.inference.reading import read_question
 from eqamx_ros.model.question_reader import SLOTS, TAGS, QuestionReader
 
@@ -47,6 +47,35 @@ def test_a_generic_noun_is_no_name():
     assert read("how many things", "things", intent=Intent.COUNT)[0].target == Mention()
 
 
+def test_a_word_is_not_both_the_colour_and_part_of_the_name():
+    assert read("the red mug", "red mug", target_color="red")[0].target == Mention("mug", "red")
+    juice = read("the orange juice is orange", "orange juice")[0]
+    assert juice.target == Mention("orange juice")
+
+
+def test_anybody_is_a_person():
+    assert read("is anybody here", "anybody")[0].target == Mention("person")
+
+
+@pytest.mark.parametrize(
+    ("heard", "name"),
+    [
+        *(("pairs", "pear"), ("tooth brush", "toothbrush"), ("sissors", "scissors"), ("mgu", "mug")),
+        *(("coffe ladel", "coffee ladle"), ("screwdiver", "screwdriver")),
+        *(("rug", "rug"), ("trowel", "trowel"), ("cattle", "cattle"), ("portafilter", "portafilter")),
+    ],
+)
+def test_a_slip_in_a_name_is_mended_but_another_thing_keeps_its_name(heard, name):
+    known = ("pear", "toothbrush", "scissors", "mug", "coffee cup", "ladle", "screwdriver", "towel", "kettle")
+    assert read(f"where is the {heard}", heard, known=known)[0].target.name == name
+
+
+def test_only_a_reply_may_have_an_anchor_and_no_relation():
+    slots = {"anchored": True, "anchor_deixis": Deixis.IT}
+    assert read("the other one", intent=Intent.REPLY, **slots)[0].rules_out
+    assert read("the other one", intent=Intent.NAME, **slots)[0].intent is Intent.UNSUPPORTED
+
+
 def test_a_colour_check_keeps_only_the_anchors_colour():
     slots = {"intent": Intent.IS_COLOR, "anchor_color": "red", "anchor_size": "large", "relation": "left"}
     query, _ = read("is the mug red", "mug", "red", **slots)
@@ -55,6 +84,10 @@ def test_a_colour_check_keeps_only_the_anchors_colour():
 
 def test_doubt_in_the_slots_lowers_the_probability():
     assert read("is there a mug", "mug", sureness=3.0)[1] < 0.5
+
+
+def test_a_reading_that_is_unlikely_as_a_whole_is_refused():
+    assert read("is there a mug", "mug", sureness=1.0)[0] == Query(Intent.UNSUPPORTED)
 
 
 @pytest.mark.parametrize("text", ["?!...", "🙂", " "])

@@ -8,7 +8,7 @@ from eqamx_ros.core.nouns import plural
 from eqamx_ros.core.query import LOCATIONS, RELATIONS, Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective
 from eqamx_ros.sim.phrasing import STYLES, frames, phrase, small_talk
-from eqamx_ros.sim.phrasing.examples import Names, random_example
+from eqamx_ros.sim.phrasing.examples import names_for, random_example
 from eqamx_ros.sim.phrasing.patterns import lines
 
 THAT = Deixis.THAT
@@ -37,7 +37,7 @@ TABLE_11 = {
 
 
 def examples(style, count, seed=0):
-    rng, names = np.random.default_rng(seed), Names(("mug", "knife", "can of soda"), ("walrus", "ledger"))
+    rng, names = np.random.default_rng(seed), names_for(("mug", "knife", "can of soda"), ("walrus", "ledger"))
     return [random_example(names, rng, style) for _ in range(count)]
 
 
@@ -54,7 +54,8 @@ def test_spans_hold_the_names_and_no_notation_is_left(style):
         for mention, span in ((query.target, sentence.target), (query.anchor, sentence.anchor)):
             name = mention.name if mention else ""
             said = sentence.text[slice(*span)] if span else ""
-            assert said in ((name, plural(name)) if name else ("",)), sentence
+            anybody = name == "person" and said.startswith(("any", "some"))
+            assert anybody or said in ((name, plural(name)) if name else ("",)), sentence
 
 
 def test_random_queries_cover_every_intent_place_and_perspective():
@@ -74,6 +75,21 @@ def test_my_left_is_the_speakers_and_your_left_the_observers(perspective, own, o
     said = "\n".join(phrase(query, rng, "spoken") for _ in range(100))
     assert f"{own} left" in said
     assert f"{other} left" not in said
+
+
+def test_a_place_to_look_is_never_a_relation():
+    rng, query = np.random.default_rng(0), Query(Intent.COUNT, Mention("mug"), "next", Mention("desk"))
+    related = "\n".join(phrase(query, rng, "spoken") for _ in range(200))
+    plain = "\n".join(phrase(Query(Intent.COUNT, Mention("mug")), rng, "spoken") for _ in range(200))
+    assert "on the desk" in plain
+    assert "next to the desk" in related
+    assert "next to the desk" not in plain
+
+
+def test_a_reply_can_rule_a_thing_out():
+    said = [sentence.text for query, sentence in examples("spoken", 1500) if query.rules_out]
+    assert any("other one" in text for text in said)
+    assert not any(query.rules_out for query, _ in examples("template", 1500))
 
 
 def test_held_out_frames_are_not_among_the_spoken_ones():

@@ -9,90 +9,68 @@ import numpy as np
 from eqamx_ros.core.query import LOCATIONS, RELATIONS, SIZES, Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import COLORS, Perspective
 from eqamx_ros.sim.phrasing import Sentence, frames, lexicon, phrase_with_spans
+from eqamx_ros.sim.phrasing.names import FURNITURE, HOLDERS, SURFACES, Names
 from eqamx_ros.sim.phrasing.sentence import pick
 
 # How often each intent is drawn. Small talk is the most varied, so it needs the most examples.
 _INTENTS = (
-    *(Intent.UNSUPPORTED,) * 9,
+    *(Intent.UNSUPPORTED,) * 10,
     *(Intent.NAME,) * 7,
-    *(Intent.EXISTS, Intent.COLOR, Intent.COUNT, Intent.VERIFY) * 4,
-    *(Intent.LOCATE, Intent.SAME_COLOR, Intent.REPLY) * 3,
+    *(Intent.EXISTS, Intent.COLOR, Intent.COUNT, Intent.VERIFY, Intent.REPLY) * 4,
+    *(Intent.LOCATE, Intent.SAME_COLOR) * 3,
     *(Intent.IS_COLOR,) * 2,
     Intent.PERSPECTIVE,
 )
 _COMMON_LOCATIONS = ("left", "right", "left", "right", "front", "back", "center", "top", "bottom")
-_MODIFIERS = (
-    *("wooden", "plastic", "metal", "glass", "paper", "ceramic", "leather", "steel"),
-    *("cardboard", "rubber", "empty", "open", "closed", "old", "new", "round"),
-    *("square", "striped", "shiny", "dirty", "folded", "electric", "toy", "kitchen"),
-    *("coffee", "tea", "water", "wine", "baby", "dog", "travel", "sports"),
-    *("transparent", "clear", "long", "flat", "fluffy", "stuffed", "cooking", "cutting"),
-    *("measuring", "wireless", "usb", "light", "dark", "half", "full"),
-)
-_HOLDERS = (
-    *("can", "bottle", "box", "bag", "cup", "glass", "jar", "bowl"),
-    *("piece", "slice", "roll", "pack", "stack", "bunch", "tube", "carton"),
-)
-# Names that look like attributes or function words.
-_AWKWARD = (
-    "orange",
-    "orange",
-    "orange juice",
-    "orange juice",
-    "can",
-    "light",
-    "tin can",
-    "back scratcher",
-    "tank top",
-    "watch",
-)
-_SYLLABLES = [onset + vowel for onset in (*"bdfgklmnprstvz", "sh", "pl", "gr", "sn") for vowel in "aeiou"]
+# Most real questions are short, and a grammar left to itself seldom draws those.
+_BRIEF = 0.4
+_RULING_OUT = 0.15  # of replies
+_COUNTING = (Intent.COUNT, Intent.EXISTS)
+_ODD_KINDS = ("round", "square", "metal", "plastic", "wooden", "glass", "rectangular", "shiny", "electronic")
 
 
-class Names:
-    """An open supply of names, so that a reader has to find a name by its place in the sentence."""
-
-    def __init__(self, household: Sequence[str], dictionary: Iterable[str] = ()) -> None:
-        sources = (frames.SPOKEN, *(value for value in vars(lexicon).values() if isinstance(value, dict)))
-        grammar = set(re.findall(r"[a-z]+", " ".join(str(list(source.values())) for source in sources)))
-        nounlike = re.compile(r"[a-z]{4,}(?<!s)(?<!ly)(?<!ed)(?<!ing)(?<!est)")
-        self._household = household
-        self._words = sorted(set(filter(nounlike.fullmatch, dictionary)) - grammar) or household
-
-    def draw(self, rng: np.random.Generator) -> str:
-        name, word = pick(rng, self._household), pick(rng, self._words)
-        forms = (
-            *(name,) * 10,
-            *(word,) * 3,
-            *(f"{pick(rng, _MODIFIERS)} {name}",) * 2,
-            pick(
-                rng,
-                (f"{word} {name}", f"{name.split()[-1]} {word}", f"{pick(rng, _MODIFIERS)} {word} {name}"),
-            ),
-            f"{pick(rng, self._household).split()[0]} {name}",
-            f"{pick(rng, _HOLDERS)} of {pick(rng, (name, name, word))}",
-            "".join(pick(rng, _SYLLABLES) for _ in range(rng.integers(2, 4)))
-            + pick(rng, ("le", "n", "r", "t", "ma")),
-            pick(rng, (pick(rng, _AWKWARD), name.split()[-1])),
-        )
-        return pick(rng, forms)
-
-    def topic(self, rng: np.random.Generator) -> str:
-        return pick(rng, self._words)
+def names_for(household: Sequence[str], dictionary: Iterable[str] = ()) -> Names:
+    """A supply of names whose random words include none that means something in the grammar."""
+    sources = (frames.SPOKEN, *(value for value in vars(lexicon).values() if isinstance(value, dict)))
+    grammar = re.findall(r"[a-z]+", " ".join(str(list(source.values())) for source in sources))
+    return Names(household, set(dictionary) - set(grammar))
 
 
 def random_example(names: Names, rng: np.random.Generator, style: str) -> tuple[Query, Sentence]:
     """A query and one wording of it."""
     intent = pick(rng, _INTENTS)
-    if intent is not Intent.UNSUPPORTED:
-        query = _query(intent, names, rng)
-        return query, phrase_with_spans(query, rng, style)
-    # Small talk needs something to be about, though its reading holds nothing.
-    topic = Mention(" ".join(names.topic(rng) for _ in range(rng.integers(1, 3))))
-    about = Query(
-        intent, _mention(names, rng, 0.8, 0.35), anchor=pick(rng, (topic, _mention(names, rng, 1, 0)))
-    )
-    return Query(intent), phrase_with_spans(about, rng, style)
+    if intent is Intent.UNSUPPORTED:
+        # Small talk needs something to be about, though its reading holds nothing.
+        about = Query(intent, _mention(names, rng, 0.8, 0.35), anchor=_mention(names, rng, 1, 0))
+        return Query(intent), phrase_with_spans(about, rng, style, names)
+    rules_out = intent is Intent.REPLY and style != "template" and rng.random() < _RULING_OUT
+    query = _ruling_out(names, rng) if rules_out else _query(intent, names, rng)
+    if style != "spoken" or rng.random() > _BRIEF:
+        return query, phrase_with_spans(query, rng, style, names)
+    query = query if rules_out else _simplified(query, rng)
+    wordings = (phrase_with_spans(query, rng, style, names) for _ in range(2))
+    return query, min(wordings, key=lambda sentence: len(sentence.text))
+
+
+def _simplified(query: Query, rng: np.random.Generator) -> Query:
+    """With at most one attribute, or else the relation, and a plain anchor."""
+    target, anchor = query.target, query.anchor
+    attributes = [field for field in ("color", "size", "location") if getattr(target, field)]
+    kept = pick(rng, attributes) if attributes and not query.relation else ""
+    target = replace(target, **{field: "" for field in attributes if field != kept})  # type: ignore[arg-type]
+    if anchor is not None and query.intent is not Intent.IS_COLOR:
+        pointed = Mention(deixis=pick(rng, (Deixis.THAT, Deixis.IT)))
+        anchor = Mention(anchor.name) if anchor.name and rng.random() < 0.9 else pointed
+    perspective = query.perspective if target.location else None
+    return Query(query.intent, target, query.relation, anchor, perspective)
+
+
+def _ruling_out(names: Names, rng: np.random.Generator) -> Query:
+    described = _mention(names, rng, named=0.4, pointed=0)
+    if described != Mention() and rng.random() < 0.4:
+        return Query(Intent.REPLY, anchor=described)
+    target = pick(rng, (Mention(), replace(described, location="")))
+    return Query(Intent.REPLY, target, anchor=Mention(deixis=Deixis.IT))
 
 
 def _query(intent: Intent, names: Names, rng: np.random.Generator) -> Query:
@@ -103,7 +81,12 @@ def _query(intent: Intent, names: Names, rng: np.random.Generator) -> Query:
     elif intent is Intent.SAME_COLOR:
         anchor = _mention(names, rng, named=0.8, pointed=0.2)
     elif target.deixis is not Deixis.IT and rng.random() < _relation_chance(intent, target):
-        relation, anchor = pick(rng, RELATIONS), _mention(names, rng, named=0.75, pointed=0.25)
+        relation, anchor = pick(rng, (*RELATIONS, "next")), _mention(names, rng, named=0.75, pointed=0.25)
+        if anchor.name and rng.random() < 0.3:
+            usual = pick(rng, (SURFACES, FURNITURE, *[HOLDERS] * 4 * (relation == "next")))
+            anchor = replace(anchor, name=pick(rng, usual))
+        if (intent in _COUNTING or not target.name) and rng.random() < 0.1:
+            relation, anchor = "next", Mention(pick(rng, HOLDERS[:8]))  # "in the bowl"
     spatial = relation or target.location or (anchor and anchor.location)
     stated = intent is not Intent.PERSPECTIVE and rng.random() < (0.3 if spatial else 0.04)
     perspectives = (*(Perspective.SPEAKER, Perspective.OBSERVER) * 6, Perspective.NEUTRAL)
@@ -112,7 +95,7 @@ def _query(intent: Intent, names: Names, rng: np.random.Generator) -> Query:
 
 def _relation_chance(intent: Intent, target: Mention) -> float:
     if target == Mention():
-        return 0.6 if intent is Intent.COUNT else 0.9
+        return 0.6 if intent is Intent.COUNT else 0.85
     return 0.15 if target.deixis is Deixis.THAT else 0.3
 
 
@@ -126,6 +109,8 @@ def _target(intent: Intent, names: Names, rng: np.random.Generator) -> Mention:
         Intent.REPLY: (0.4, 0.12),
     }.get(intent, (0.6, 0.4))
     target = _mention(names, rng, named, pointed)
+    if intent in _COUNTING and target.name and rng.random() < 0.08:
+        return pick(rng, (Mention("person"), replace(target, name=f"{pick(rng, _ODD_KINDS)} object")))
     if intent is Intent.NAME and target == Mention(target.name) and target.name:
         return replace(target, deixis=Deixis.THAT)  # nobody asks "what is the mug"
     return target

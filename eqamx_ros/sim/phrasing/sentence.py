@@ -45,7 +45,3 @@ def unmark(marked: str) -> Sentence:
 
 def pick(rng: np.random.Generator, options: Sequence[T]) -> T:
     return options[int(rng.random() * len(options))]
-
-
-def indefinite_article(words: str) -> str:
-    return "an" if words.lstrip("<[ ").startswith(tuple("aeiou")) else "a"

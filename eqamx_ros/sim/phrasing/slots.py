@@ -6,7 +6,7 @@ from dataclasses import replace
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import COLORS
 from eqamx_ros.sim.phrasing.mentions import Describer
-from eqamx_ros.sim.phrasing.sentence import ANCHOR, TARGET, mark, pick
+from eqamx_ros.sim.phrasing.sentence import ANCHOR, TARGET, pick
 
 Slots = dict[str, Callable[[], str]]
 
@@ -16,6 +16,8 @@ _SCRIPTS = (0x430, 0x3B1, 0x627, 0x915, 0x3042, 0x4E00, 0xAC00)
 
 def slots_of(query: Query, words: Describer) -> Slots:
     """Only the slots that lose nothing of `query`. Those that give no words are conditions on a frame."""
+    if query.rules_out:
+        return _ruling_out(query, words)
     slots = _whole(query, words) | _split(query, words)
     if query.intent is Intent.UNSUPPORTED:
         slots |= _small_talk(query, words)
@@ -23,7 +25,17 @@ def slots_of(query: Query, words: Describer) -> Slots:
 
 
 def _relation(query: Query, words: Describer) -> str:
-    return words.relation(query.relation, query.anchor) if query.relation and query.anchor else ""
+    return (
+        words.relation(query.target, query.relation, query.anchor) if query.relation and query.anchor else ""
+    )
+
+
+def _ruling_out(query: Query, words: Describer) -> Slots:
+    anchor = query.anchor or Mention()
+    if anchor.deixis is not Deixis.IT:
+        return {"ruled_out": lambda: words.definite(anchor, ANCHOR)}
+    slots: Slots = {"another": lambda: words.kind(query.target, TARGET, ones=0.9)}
+    return slots | {"not_it": str} if query.target == Mention() else slots
 
 
 def _whole(query: Query, words: Describer) -> Slots:
@@ -47,17 +59,22 @@ def _whole(query: Query, words: Describer) -> Slots:
         slots["a"] = lambda: related(words.indefinite(target, TARGET))
         slots["some"] = lambda: related(words.described(target, TARGET, many=True))
         slots["the_plain"] = slots["the"]
-    if target.name:
-        slots["the_named"] = slots["the"]
+    slots["the_named" if target.name else "the_one"] = slots["the"]
     if target.name and not query.relation and not target.location:
         determiner = "that" if target.deixis is Deixis.THAT else "the"
         slots["owners"] = lambda: f"{determiner} {words.kind(target, TARGET)}'s"
     if target.deixis is Deixis.NONE and not bare and not query.relation:
         slots["fragment"] = lambda: _fragment(target, words)
+    if target.name and target.deixis is Deixis.NONE:
+        slots["my"] = lambda: related(words.described(target, TARGET, many))
+    if target == Mention("person") and not query.relation:
+        slots["anybody"] = lambda: words.anybody(TARGET)
+    if anchor == Mention(deixis=Deixis.IT):
+        slots["as_it"] = str
     if query.relation:
         slots["related"] = str
-    if bare and target.deixis is not Deixis.NONE:
-        slots["gesture" if target.deixis is Deixis.THAT else "it"] = str
+    if bare:
+        slots[{Deixis.NONE: "blank", Deixis.THAT: "gesture", Deixis.IT: "it"}[target.deixis]] = str
     return slots
 
 
@@ -86,6 +103,8 @@ def _split(query: Query, words: Describer) -> Slots:
         slots["the_kind"] = lambda: words.definite(kind, TARGET)
     if kind == Mention():
         slots["anything"] = str
+    if kind in (Mention(color=kind.color), Mention(size=kind.size)):
+        slots["unnamed"] = str
     if target.color and not placed:
         slots["color"] = lambda: words.color(target.color)
         slots["kind_uncolored"] = lambda: words.kind(replace(kind, color=""), TARGET, ones=0.4)
@@ -105,18 +124,13 @@ def _fragment(target: Mention, words: Describer) -> str:
 
 def _small_talk(query: Query, words: Describer) -> Slots:
     rng = words.rng
-    names = [mention.name for mention in (query.target, query.anchor) if mention and mention.name] or [
-        "stuff"
-    ]
-    topics = " ".join(names).split()
     script = pick(rng, _SCRIPTS)
     plain = replace(query.target, deixis=Deixis.NONE)
     return {
         "a": lambda: words.indefinite(plain, TARGET),
         "some": lambda: words.described(plain, TARGET, many=True),
         "placed": lambda: words.say("(on the (left|right)|(next to|behind|left of) {other}|in the middle)"),
-        "name": lambda: mark(names[0], TARGET),
-        "word": lambda: pick(rng, topics),
+        "name": lambda: query.target.name or "stuff",
         "foreign": lambda: "".join(
             chr(script + letter) for letter in rng.integers(20, size=rng.integers(1, 7))
         ),

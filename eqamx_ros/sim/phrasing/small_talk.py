@@ -28,7 +28,10 @@ _CHAT = """
     (the meeting|the train|dinner|the show|class) (starts|is|was|ends|leaves) (at (five|noon|8)|late|tomorrow)
     (it is|it was|it looks) (raining|cold|hot|late|a nice day|dark|getting late|sunny) (outside|today|in here|)
     (thanks for watching|please subscribe|blank audio|music|applause|testing one two three|can i ask you something)
-    (the|no the|i mean the) (other|first|second|third|last|former|latter|other) (one|one|)
+    (the|no the|i mean the) (first|second|third|last|former|latter) (one|one|)
+    (long time no see|have a (lovely|good) (evening|day)|you must be joking|hang (on|in there) (a second|)|i know right|fair enough|of course|exactly|approved|got it|go on|(absolutely|of course|maybe) not|not (really|now|yet)|anything else|is it (dark|light|bright))
+    is (that|this|it) (ok|okay|so|all|true|right|clear|enough|possible|normal|important|a (joke|problem|good idea|yes|no)|the (best you can do|end|truth))
+    (do you see what i mean|where (was i|were we)|what is (the point|that about|that supposed to mean|with you|the use)|what was (that (noise|sound)|i saying)|what (room|place|city) is this)
     (both|neither|none|all|either) (of them|of those|one|)
 """
 _KNOWLEDGE = """
@@ -85,9 +88,19 @@ _OTHER_PROPERTIES = """
     {is} {the} (bigger|smaller|heavier|taller|better|older|darker|cheaper|longer) than {other}
     {is} {the} (the same (size|shape|weight|height|brand|price|material) as|a different $color (from|than)) {other}
     (which is (bigger|heavier|better|smaller|cheaper) {the} or {other}|are {the} and {other} different colors)
-    (what does {the} (say|do|cost|weigh|taste like|smell like|mean)|what is (written on|inside|wrong with) {the})
+    (what does {the} (say|do|cost|weigh|taste like|smell like|mean)|what is (written on|printed on|wrong with) {the})
     (does {the} (work|belong to (me|you)|fit|smell|need (charging|washing)|have a lid)|how does {the} work)
     ($please read {the}|what (can|should) i do with {the}|where did (you|i|we) (buy|get) {the})
+    {is} {the} (still|) (on|off|locked|running|charged|wet|dry|ready|done|alive|real|dangerous|dishwasher safe|fragile|big|small|upside down|moving|any good)
+    (what $color is|where is|what is|is there|how many are like) the ({thing}|one) (that is not|that isn't|which is not|without) ({some_color}|{placed})
+    how many {kinds} (are not|aren't) ({some_color}|{placed})
+    (what $color is|what is|where is|) the (second|third|fourth) ({thing}|one|$thing) from the (left|right|top|bottom)
+    (are (these|those|they|the two|these two|the two {some}|they (all|both))|do (they|these) (all|both|) have) the same ($color|$color|size)
+    (how many {name} and {thing} (are there|do you see)|how many fingers am i holding up|is {the} (closer|nearer|further) (to|from) (me|you) than {other})
+    (how many (different|) (colors|colours) (are there|do you see|does {the} have)|are there more {some} (than|or) {some}|is there anything (sharp|edible|dangerous|wrong|missing))
+    what $color (are ({some}|{word}) (usually|normally|in general)|was {the} (before|originally)|should {the} be|would (go|look good) with {the})
+    (what is (he|she|the (man|woman|person)) (doing|saying|thinking|called)|how old is (he|she|that (man|woman))|is (he|she) (happy|sitting|smiling|asleep))
+    (where (should|shall|do) i put {the}|where does {the} (go|belong|come from)|where (was|were) {the} made|how many {kinds} (can|should|will) (i|you|it) (carry|hold|make|need))
     how (far|close) {is} {the} (from|to) ({other}|me|you)
 """
 # The robot hears itself, so its own answers are among the statements.
@@ -109,6 +122,24 @@ _STATEMENTS = """
     (i|we|she|he|somebody) (like|love|bought|broke|dropped|used|washed|made|hate|moved|ate|sold) ({the}|{a})
     (what a (nice|lovely|strange|big) {kind}|{the} (fell|broke|looks (nice|good)|belongs to me|needs cleaning))
 """
+# The shapes of a question, about things that no camera sees.
+_AFFAIRS = """
+    (is there|are there|do (i|you) have|has there been|will there be) (a|any|any|some) $notion $further
+    (what|when|how|what) (is|was|will be) (my|the|your|our) $notion $further
+    (how (many|much)|what (kind|type|sort) of|which|what) $notion (do|did|should|will|can) $who (have|need|get|$verb) $further
+    how many ($units|$notion) (are|are there|do i (have|get|need)|does it take|is it) (in|to|for|until|on) $matter
+    ($tell|$ask|show me|find (me|)|look up|search for|check (on|)) (my|the|a|some) $notion ($when|(for|about|to) $matter)
+    (is|was|has|did|does|will) (my|the|the|our) $notion ({word}|ready|over|good|due|cancelled|arrived|here|safe|a $notion) $further
+    $please $verb $matter $further ($further|)
+    (can|could|should|did|do|will|must) $who $verb $matter $further
+    (how|when|where|why|what) (do|did|can|should|would|will) $who $verb ($matter|) $further
+    (i|we) (want|need|would like|have|forgot|am going|am trying|can't wait) to $verb $matter $further
+    $who $did ($matter|{a}) $further ($further|)
+    $tell ($if|when|why|how) ($who (can|should|will) $verb $matter|my $notion is {word}) $further
+    ((add|put) {some} (to|on)|(is|are) {some} on|(did i|do i) (put|have) {a} on|take {the} off) my (shopping|grocery|todo|wish) list
+    ((don't|do not) forget|remember|remind me about|be careful with|watch out for|never mind|thanks for|enough about) ({the}|$matter)
+    (is it (time|ok|safe|possible|allowed|hard|better) (to $verb|for) $matter|{the} (needs|has|ought|seems|used) to $verb $further)
+"""
 _NOISE = """
     {word} {word} {word} ({word}|) ({word} {word}|)
     (the|a|my|and|of) {word} (was|has|will|and|of|with|for) (the|a|) {word} {word} ({word}|)
@@ -117,14 +148,15 @@ _NOISE = """
     (que es eso|wie geht es dir|was ist das|bonjour comment ca va|donde esta el bano|ciao come stai|asdf|qwerty)
 """
 SPOKEN = "\n".join(
-    block.strip() for block in (_CHAT, _KNOWLEDGE, _COMMANDS, _OTHER_PROPERTIES, _STATEMENTS, _NOISE)
+    block.strip()
+    for block in (_CHAT, _KNOWLEDGE, _COMMANDS, _OTHER_PROPERTIES, _STATEMENTS, _AFFAIRS, _AFFAIRS, _NOISE)
 )
 
 HELD_OUT = """
-    (long time no see|have a lovely evening|you must be joking|what a day this has been|hang in there)
+    (speak of the devil|sleep tight|you have got to be kidding|what a day this has been|chin up)
     (what year did the war end|how many strings has a violin|where does the president live|is pluto a planet)
     (which river runs through $place|what is the boiling point of water|is there a train to $place tonight)
     (toss|rinse|unplug|hide|shake) {the}
-    (is {the} dishwasher safe|how fragile {is} {the}|what year was {the} made|who does {the} belong to)
+    (is {the} waterproof|how fragile {is} {the}|what year was {the} made|who does {the} belong to)
     ({the} was a gift from my aunt|i never liked {the}|somebody spilled juice on {the})
 """

@@ -1,10 +1,21 @@
 """What happens to a sentence between the mind and the transcript: contractions, fillers and slips."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
+from eqamx_ros.core.terms import COLORS
+from eqamx_ros.sim.phrasing.lexicon import (
+    COLOR_WORDS,
+    LOCATION_WORDS,
+    PERSPECTIVE_WORDS,
+    RELATION_WORDS,
+    SIZE_WORDS,
+)
+from eqamx_ros.sim.phrasing.names import Names
 from eqamx_ros.sim.phrasing.patterns import expand
+from eqamx_ros.sim.phrasing.sentence import pick
 
 _CONTRACTIONS = {
     "what is": "(what's|what's|whats)",
@@ -16,40 +27,80 @@ _CONTRACTIONS = {
     "you are": "you're",
     "what are": "what're",
     "color is": "color's",
+    "colour is": "colour's",
+    "one is": "one's",
+    "can you": "(can ya|can u)",
 }
 _CONTRACTIBLE = re.compile(rf"\b({'|'.join(_CONTRACTIONS)})(?= )")
 _MISHEARD = {
-    "right": "(write|rite|wright)",
-    "red": "read",
-    "blue": "blew",
-    "color": "(collar|caller|colored|coler)",
-    "colour": "(collar|caller|coloured)",
-    "there": "(their|they're)",
-    "where": "(wear|were|ware)",
-    "which": "witch",
-    "see": "(sea|c)",
+    "right": "(write|rite|wright|ride)",
+    "left": "(lift|laughed|loft)",
+    "front": "(fun|frond|fronts)",
+    "back": "(bag|bac|beck)",
+    "center": "(centered|sender|centre)",
+    "next": "(necks|neck|nest)",
+    "behind": "(be hind|behind a)",
+    "red": "(read|read|rad|bread)",
+    "blue": "(blew|blew|blu)",
+    "green": "(grain|greens)",
+    "gray": "(great|grade|grey)",
+    "white": "(wide|wight|quite)",
+    "black": "(block|blank)",
+    "pink": "(ping|pinked)",
+    "color": "(collar|caller|colored|coler|cooler|colors|culler)",
+    "colour": "(collar|caller|coloured|colur|colours)",
+    "same": "(saying|sane|seam)",
+    "name": "(main|named|names)",
+    "there": "(their|their|they're|the|very)",
+    "where": "(wear|were|ware|we're)",
+    "where's": "(wears|wares|where as)",
+    "what": "(wat|watt|but|wet|wht)",
+    "what's": "(watch|watts|once|lots|what)",
+    "which": "(witch|wish)",
+    "how": "(have|who|now|oh)",
+    "many": "(much|any|money|may|mini)",
+    "see": "(sea|c|say)",
+    "scene": "(seen|sea|scenes|seam)",
+    "that": "(dat|tat|that's)",
+    "this": "(these|dis|thus)",
+    "thing": "(think|thin|sing|thang)",
+    "things": "(thinks|thing)",
+    "object": "(objects|subject|objet)",
     "to": "(too|two|2)",
-    "one": "(won|1)",
-    "of": "(off|have)",
-    "i": "eye",
-    "your": "(you're|ur)",
-    "you": "u",
-    "are": "(our|r)",
+    "one": "(won|1|when|want)",
+    "of": "(off|have|a|or)",
+    "in": "(and|on|than|an)",
+    "on": "(in|and|own)",
+    "the": "(a|da|teh|they|there)",
+    "i": "(eye|a)",
+    "am": "(and|m|i'm|em)",
+    "your": "(you're|ur|you)",
+    "you": "(u|ya)",
+    "are": "(our|r|or|is|a)",
     "whose": "who's",
     "its": "it's",
-    "white": "wide",
-    "many": "(much|any|money)",
-    "at": "(it|out|add)",
-    "as": "(is|has)",
-    "is": "(as|his|it's)",
-    "an": "(and|a)",
-    "a": "(an|uh)",
-    "what": "(wat|watt)",
-    "pointing": "(painting|point in|pointed|point)",
+    "at": "(it|out|add|that)",
+    "as": "(is|has|of)",
+    "is": "(as|his|it's|was|are|if)",
+    "an": "(and|a|in)",
+    "a": "(an|uh|of)",
+    "any": "(a knee|an e|many)",
+    "um": "(on|i'm|am)",
+    "pointing": "(painting|point in|pointed|point|pointin)",
+    "perspective": "(prospective|perspectives|respective)",
 }
-_SMALL_WORDS = frozenset(("the", "a", "an", "is", "are", "of", "to", "do", "am", "at", "in"))
-# Chances for each word of a careless sentence. Over ten words they add up to about one slip.
-_MISHEAR, _DROP, _DOUBLE, _FILL, _MISTYPE = 0.12, 0.12, 0.02, 0.04, 0.015
+_SMALL_WORDS = frozenset(("the", "a", "an", "is", "are", "of", "to", "do", "am", "at", "in", "there"))
+# Without one of these the meaning is lost, so none is swapped for a word that only starts like it.
+_TELLING = frozenset(
+    re.findall(
+        r"[a-z]+",
+        str((COLOR_WORDS, SIZE_WORDS, LOCATION_WORDS, RELATION_WORDS, PERSPECTIVE_WORDS, COLORS))
+        + "color colour many where what same that this these those not other pointing looking count your",
+    )
+)
+# Chances for each word of a careless sentence. Over ten words they add up to one or two slips.
+_MISHEAR, _DROP, _DOUBLE, _FILL, _MISTYPE, _SWAP, _JOIN = 0.1, 0.1, 0.015, 0.04, 0.02, 0.07, 0.01
+_RESTART = 0.08  # of careless sentences: "what is, what colour is that"
 _WORD_OR_NAME = re.compile(r"[<\[].*?[>\]]\S*|\S+")
 
 
@@ -59,9 +110,19 @@ def contract(marked: str, rng: np.random.Generator) -> str:
     )
 
 
-def garble(marked: str, rng: np.random.Generator) -> str:
+def garble(marked: str, rng: np.random.Generator, names: Names) -> str:
     """The sentence from a careless speaker, typist or recogniser. Names stay as they are."""
-    return " ".join(_slip(word, rng) for word in _WORD_OR_NAME.findall(marked))
+    words = _WORD_OR_NAME.findall(marked)
+    text = ""
+    for word, before in zip(words, ["", *words], strict=False):
+        joined = word.isalpha() and before.isalpha() and rng.random() < _JOIN
+        # A strange word beside a name would pass for part of it.
+        swapped = word.isalpha() and word not in _TELLING and before.isalpha() and rng.random() < _SWAP
+        text += " " * (not joined) + (names.lookalike(word, rng) if swapped else _slip(word, rng))
+    if len(words) > 3 and rng.random() < _RESTART:
+        start = takewhile(str.isalpha, words[: rng.integers(1, 4)])
+        text = f"{' '.join(start)} {expand('(um|uh|i mean|sorry||)', rng)} {text}"
+    return text
 
 
 def _slip(word: str, rng: np.random.Generator) -> str:
@@ -76,5 +137,6 @@ def _slip(word: str, rng: np.random.Generator) -> str:
         return f"{word} {word}"
     if word.isalpha() and len(word) > 3 and mistype < _MISTYPE:
         at = rng.integers(1, len(word) - 1)
-        return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        middle = pick(rng, (word[at + 1] + word[at], word[at + 1], word[at] + word[at : at + 2]))
+        return word[:at] + middle + word[at + 2 :]
     return word

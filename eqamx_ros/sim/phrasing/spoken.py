@@ -8,6 +8,7 @@ import numpy as np
 from eqamx_ros.core.query import Intent, Query
 from eqamx_ros.sim.phrasing import frames, lexicon, small_talk
 from eqamx_ros.sim.phrasing.mentions import Describer
+from eqamx_ros.sim.phrasing.names import Names
 from eqamx_ros.sim.phrasing.patterns import lines
 from eqamx_ros.sim.phrasing.sentence import pick
 from eqamx_ros.sim.phrasing.slots import Slots, slots_of
@@ -24,14 +25,14 @@ class Grammar:
     def __init__(self, blocks: Mapping[Intent, str]) -> None:
         self._frames = {intent: lines(block) for intent, block in blocks.items()}
 
-    def __call__(self, query: Query, rng: np.random.Generator) -> str:
-        words = Describer(rng, query.perspective)
-        slots = slots_of(query, words)
-        text = _fill(self._frame(query.intent, slots, words), slots)
+    def __call__(self, query: Query, rng: np.random.Generator, names: Names) -> str:
+        words = Describer(rng, query.perspective, query.intent in (Intent.COUNT, Intent.EXISTS))
+        slots = slots_of(query, words) | {"word": lambda: names.word(rng), "thing": lambda: names.thing(rng)}
+        text = _fill(_surround(_fill(self._frame(query.intent, slots, words), slots), words), slots)
         if query.intent is Intent.UNSUPPORTED:
             text = re.sub(r"[<>\[\]]", "", text)
-        text = contract(" ".join(_surround(text, words).split()), rng)
-        return garble(text, rng) if words.chance(_CARELESS_SHARE) else text
+        text = contract(" ".join(text.split()), rng)
+        return garble(text, rng, names) if words.chance(_CARELESS_SHARE) else text
 
     def _frame(self, intent: Intent, slots: Slots, words: Describer) -> str:
         """Draw until a frame fits. Every intent has frames that fit any query."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from eqamx_ros.core.nouns import plural
+from eqamx_ros.core.nouns import article, plural
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective
-from eqamx_ros.sim.phrasing.sentence import ANCHOR, TARGET, indefinite_article, mark, pick
+from eqamx_ros.sim.phrasing.sentence import ANCHOR, TARGET, mark, pick, unmark
 
 _RELATIONS = {
     "left": ("left of", "to the left of"),
@@ -47,7 +47,7 @@ def template(query: Query, rng: np.random.Generator) -> str:
 def _question(query: Query, rng: np.random.Generator) -> str:
     if query.intent is Intent.EXISTS and query.target.deixis is Deixis.NONE:
         words = _description(query.target, TARGET, rng)
-        target = f"{'any' if rng.random() < 1 / 3 else indefinite_article(words)} {words}"
+        target = f"{'any' if rng.random() < 1 / 3 else article(unmark(words).text)} {words}"
     else:
         target = _definite(query.target, TARGET, rng)
     anchor = query.anchor or Mention()
