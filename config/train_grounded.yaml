@@ -3,6 +3,7 @@ seed: 0
 quantize: true
 held_out: 0.08          # share of the scenes that only calibration sees
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
+casual_worlds: 1.0      # and less tidy ones, with idle hands and a low camera
 imagined_worlds: 18000  # unrendered worlds for the geometry stage, about six views each
 sentences: 50000        # for the question reader
 questions: 130000       # for the reasoner

@@ -50,7 +50,7 @@ class Arm:
     knuckle: Floats
     fingertip: Floats
     thumbward: Floats  # roughly from the little finger's knuckle to the index finger's
-    grip: str  # "index", "open" or "loose"
+    grip: str  # "index", "open", "loose" or "fist"
 
 
 def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, target: Floats) -> Arm:
@@ -113,6 +113,29 @@ def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
     # A curved finger spans less than its length.
     fingertip = knuckle + finger * (FINGER * size * (1 - 0.2 * curl**2))
     return Arm(side, shoulder, elbow, wrist, knuckle, fingertip, thumbward, "loose")
+
+
+def fidgeting_arm(rng: Random, trunk: Trunk, side: int, on_knee: bool) -> Arm:
+    """An arm that means nothing, although it may reach towards the things as a pointing one does."""
+    size, shoulder = trunk.height, trunk.shoulders[side]
+    if on_knee:
+        wrist = trunk.hips + vector(side * rng.uniform(0.05, 0.1), rng.uniform(0.13, 0.22), 0.06) * size
+        along, roll = vector(rng.gauss(0, 0.25), 1.0, -rng.uniform(0.1, 0.9)), rng.uniform(-0.2, 0.5)
+    else:
+        lift = rng.uniform(-1.5, 0.5)  # of the forearm above level, in radians
+        along = vector(side * rng.uniform(-0.6, 0.6), math.cos(lift), math.sin(lift))
+        upper = unit(vector(side * rng.uniform(0.1, 0.35), rng.uniform(-0.1, 0.3), -1.0))
+        wrist, roll = shoulder + (upper * UPPER_ARM + unit(along) * FOREARM) * size, rng.uniform(0.0, 3.0)
+    elbow, wrist = bend(shoulder, wrist, UPPER_ARM * size, FOREARM * size, vector(side * 0.5, -1.0, -0.5))
+    back = unit(unit(along) + _error(rng) * 5)
+    inward = unit(cross(UP, back + FORWARD * 0.05)) * side
+    thumbward = inward * math.cos(roll) + cross(back, inward) * (side * math.sin(roll))
+    grip = rng.choices(("loose", "open", "fist"), (0.4, 0.35, 0.25))[0]
+    curl = rng.uniform(0.3, 1.1) if grip == "loose" else rng.uniform(0.0, 0.3)
+    finger = back * math.cos(curl) + unit(cross(thumbward, back)) * (side * math.sin(curl))
+    knuckle = wrist + back * (PALM * size)
+    fingertip = knuckle + finger * (FINGER * size * (1 - 0.2 * curl**2))
+    return Arm(side, shoulder, elbow, wrist, knuckle, fingertip, thumbward, grip)
 
 
 # For a right arm: the wrist from the hips in heights, where the elbow goes, the hand's direction, thumbward.

@@ -109,13 +109,14 @@ def _fingers(rng: np.random.Generator, rest: Joints, hand: Floats, arm: Arm) -> 
         2: [arm.knuckle + index * t + bow * (0 < t < 1) for t in (0.0, 0.34, 0.66, 1.0)]
     }
     flex, tightness = math.atan2(index.dot(palm), index.dot(ahead)), rng.uniform(0.72, 1.05)
-    for n in (3, 4, 5):
+    for n in (2, 3, 4, 5) if arm.grip == "fist" else (3, 4, 5):
         angles = {
+            "fist": CURLED * tightness,
             "index": CURLED * (tightness + 0.03 * (n - 3)),
             "open": vector(flex - 0.05, 0.06, 0.05),
             "loose": vector(flex - 0.3 + 0.06 * n, 0.45, 0.3),
         }[arm.grip]
-        fan = (n - 3) * (0.07 if arm.grip == "index" else -0.06)
+        fan = (n - 3) * (0.07 if arm.grip in ("index", "fist") else -0.06)
         turns = [unit(ahead * math.cos(a) + palm * math.sin(a) + thumbward * fan) for a in angles.cumsum()]
         posed[n] = _chain(carried[n], turns)
     posed[1] = _thumb(rng, carried[1], arm.grip, posed[3][2] + thumbward * 0.02, ahead)
@@ -138,7 +139,7 @@ def _thumb(
     rng: np.random.Generator, chain: list[Floats], grip: str, fist: Floats, ahead: Floats
 ) -> list[Floats]:
     """A thumb that is tucked against the fist, lies along the hand, or stands off."""
-    tucked = grip == "index" and rng.random() < 0.7
+    tucked = grip in ("index", "fist") and rng.random() < 0.7
     toward, pull = (unit(fist - chain[1]), 0.9) if tucked else (ahead, rng.uniform(0.0, 0.7))
     pulls = (0.45 * pull, pull, pull)
     return _chain(

@@ -22,6 +22,7 @@ EYE = vector(0.0, 0.058, 0.05)  # from the neck
 
 RIGHT_HANDED_BIAS = 0.08  # metres by which a target must lie to the left before the left hand is nearer
 ACROSS_BODY_SHARE = 0.2
+FIDGETING_SHARE, ON_KNEE_SHARE = 0.7, 0.7  # of people who may; and of those, the seated
 MAX_LEAN = math.radians(38)
 GAZE_ERROR = math.radians(1.6)  # per axis, which makes the mean miss 2 degrees
 
@@ -68,6 +69,10 @@ def posture(person: Person) -> Posture:
         side = rng.choice((-1, 1))
         trunk = _trunk(rng, person, _twist(rng, seen), rng.uniform(-0.04, 0.2))
         head, eye, gaze = _look(rng, trunk, seen)
+        if person.fidgets and rng.random() < FIDGETING_SHARE:
+            on_knee = person.sitting and rng.random() < ON_KNEE_SHARE
+            first, second = (arms.fidgeting_arm(rng, trunk, hand, on_knee) for hand in (side, -side))
+            return Posture(trunk, head, eye, gaze, (first, second))
         habit = _habit(rng, person)
         other = _habit(rng, person) if habit in ("hanging", "resting") and rng.random() < 0.25 else habit
         first, second = arms.idle_arm(rng, trunk, side, habit), arms.idle_arm(rng, trunk, -side, other)
@@ -82,6 +87,8 @@ def posture(person: Person) -> Posture:
     trunk = _trunk(rng, person, _twist(rng, target) + side * rng.uniform(0.0, 0.25), lean)
     head, eye, gaze = _look(rng, trunk, seen)
     first = arms.pointing_arm(rng, trunk, side, style, eye, target)
+    if person.fidgets and rng.random() < FIDGETING_SHARE:
+        return Posture(trunk, head, eye, gaze, (first, arms.fidgeting_arm(rng, trunk, -side, person.sitting)))
     return Posture(trunk, head, eye, gaze, (first, arms.idle_arm(rng, trunk, -side, _habit(rng, person))))
 
 

@@ -58,6 +58,7 @@ class Person:
     sitting: bool
     points_at: Vector | None  # the intended point; the pose adds human error
     looks_at: Vector
+    fidgets: bool = False  # idle hands talk, grip and rest anywhere, which the benchmark's do not
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,15 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.core.images import read_image
+from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
-from eqamx_ros.model.detector import Detector
+from eqamx_ros.model.detector import Detections, Detector
 from eqamx_ros.model.patch_encoder import PatchEncoder
 from eqamx_ros.sim.cameras import roaming_camera
+from eqamx_ros.sim.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.layout import make_room_world, make_world
 from eqamx_ros.sim.render import Stage
 from eqamx_ros.training.gesture_samples import gesture_samples
@@ -27,7 +28,8 @@ Features = dict[str, Tensor]
 
 _VERSION = 1  # of the cache; a change to the encoders' input or output needs a new one
 _PRACTICE_SEED = 7919  # practice worlds are of the train split, so no other split shares their people
-_PRACTICE_VIEWS = 4
+_CASUAL_SEED = 15485863
+_PRACTICE_VIEWS, _PRACTICE_PICTURE = 4, (512, 384)
 _ROOM_EVERY = 4
 
 
@@ -50,12 +52,20 @@ class FeatureCache:
             return PatchEncoder(folder, self._device)
 
     def scene(self, record: SceneRecord) -> list[Features]:
-        """For each of VIEWS: the detections and the gesture reader's samples."""
+        """For each of VIEWS: the gesture reader's samples."""
         path = self._folder / f"{record.name}-{record.world.seed}.safetensors"
         if not path.exists():
             rng = np.random.default_rng(record.world.seed)
             _store(path, [self._view(record, view, rng) for view in VIEWS])
         return _fetch(path)
+
+    def detections(self, record: SceneRecord) -> list[Detections]:
+        """For each of VIEWS."""
+        path = self._folder / f"{record.name}-{record.world.seed}-boxes.safetensors"
+        if not path.exists():
+            found = self.detector.detect_all([read_image(record.image_path(view)) for view in VIEWS])
+            _store(path, [{"boxes": view.boxes, "embeddings": view.embeddings.half()} for view in found])
+        return [Detections(view["boxes"], view["embeddings"].float()) for view in _fetch(path)]
 
     def practice(self, index: int) -> list[Features]:
         """Gesture samples from cameras that roam round a world, which is rendered here and not kept."""
@@ -66,7 +76,7 @@ class FeatureCache:
             views = []
             with Stage(world) as stage:
                 for _ in range(_PRACTICE_VIEWS if world.speaker else 1):
-                    camera = roaming_camera(world, rng, 512, 384)[1]
+                    camera = roaming_camera(world, rng, *_PRACTICE_PICTURE)[1]
                     shot = stage.shoot(camera)
                     views.append(
                         gesture_samples(shot.rgb, shot.labels, world, camera, self.patch_encoder, rng)
@@ -74,13 +84,34 @@ class FeatureCache:
             _store(path, views)
         return _fetch(path)
 
+    def casual(self, index: int) -> list[Features]:
+        """The same from a casual world. Close-ups cost least, so its further shots give only those."""
+        path = self._folder / f"casual-{index:06d}.safetensors"
+        if not path.exists():
+            world = make_casual_world(_CASUAL_SEED, index)
+            rng = np.random.default_rng(world.seed)
+            cameras = [robot_camera(world, rng, _PRACTICE_PICTURE) for _ in range(2)]
+            cameras.append(roaming_camera(world, rng, *_PRACTICE_PICTURE)[1])
+            views = []
+            with Stage(world) as stage:
+                for at, camera in enumerate(cameras):
+                    shot = stage.shoot(camera)
+                    rgb = _dimmed(shot.rgb, rng)
+                    views.append(
+                        gesture_samples(rgb, shot.labels, world, camera, self.patch_encoder, rng, at == 0)
+                    )
+            _store(path, views)
+        return _fetch(path)
+
     def _view(self, record: SceneRecord, view: str, rng: np.random.Generator) -> Features:
         rgb, labels = read_image(record.image_path(view)), np.array(Image.open(record.labels_path(view)))
-        detections = self.detector.detect(rgb)
-        samples = gesture_samples(
-            rgb, labels, record.world, record.world.cameras[view], self.patch_encoder, rng
-        )
-        return samples | {"boxes": detections.boxes, "embeddings": detections.embeddings.half()}
+        return gesture_samples(rgb, labels, record.world, record.world.cameras[view], self.patch_encoder, rng)
+
+
+def _dimmed(rgb: Rgb, rng: np.random.Generator) -> Rgb:
+    """Real rooms are darker than ours, and dark sleeves lose their folds."""
+    curve = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.7) * rng.uniform(0.75, 1.0)
+    return np.asarray((curve * 255).astype(np.uint8)[rgb])
 
 
 def _store(path: Path, views: Sequence[Features]) -> None:

@@ -25,8 +25,9 @@ def gesture_samples(
     camera: Camera,
     encoder: PatchEncoder,
     rng: np.random.Generator,
+    whole: bool = True,
 ) -> dict[str, Tensor]:
-    """Features and targets, keyed "view.*" and "close.*", each with a leading sample axis."""
+    """Features and targets, keyed "close.*" and, if `whole`, "view.*", each with a leading sample axis."""
     points, rays = true_speaker(world, camera)
     points[:, 2] *= _showing(points, labels)
     subjects = [
@@ -37,12 +38,17 @@ def gesture_samples(
     points[1:, 2] *= rays[0, 4]  # an idle arm earns a close-up, to be told apart, but has no keypoints
     person = np.isin(labels, (SPEAKER, BYSTANDER)).astype(np.float32)
 
-    patches = encoder.encode_view(rgb)
-    rows, columns = patches.shape[1:]
-    to_patches = np.array([[columns / camera.width, 0, 0], [0, rows / camera.height, 0]])
-    view = _targets(points, rays, to_patches, person, (columns, rows))
-    view |= {"patches": patches.half().cpu(), "setting": torch.tensor(true_setting(world, camera)).float()}
-    samples = {f"view.{key}": value[None].contiguous() for key, value in view.items()}
+    samples = {}
+    if whole:
+        patches = encoder.encode_view(rgb)
+        rows, columns = patches.shape[1:]
+        to_patches = np.array([[columns / camera.width, 0, 0], [0, rows / camera.height, 0]])
+        view = _targets(points, rays, to_patches, person, (columns, rows))
+        view["patches"], view["setting"] = (
+            patches.half().cpu(),
+            torch.tensor(true_setting(world, camera)).float(),
+        )
+        samples = {f"view.{key}": value[None].contiguous() for key, value in view.items()}
     closes = []
     for center, side in subjects:
         shifted = center + rng.normal(0, 0.09, 2) * side

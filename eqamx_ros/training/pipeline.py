@@ -87,9 +87,12 @@ class Pipeline:
 
     def gesture_reader(self, schedule: Schedule) -> Prepared:
         worlds = range(int(self.recipe.practice_worlds * len(self.records)))
+        casual = range(int(self.recipe.casual_worlds * len(self.records)))
         if self.run.ranks.count > 1:  # each process fills its part of the cache, and then reads all of it
             self.run.ranks.share(self.cache.scene, self.records)
+            self.run.ranks.share(self.cache.detections, self.records)
             self.run.ranks.share(self.cache.practice, worlds)
+            self.run.ranks.share(self.cache.casual, casual)
         views = [
             view
             for record in _progress(self.records[: self._learnt], "Features")
@@ -98,6 +101,7 @@ class Pipeline:
         views += [
             view for index in _progress(worlds, "Practice worlds") for view in self.cache.practice(index)
         ]
+        views += [view for index in _progress(casual, "Casual worlds") for view in self.cache.casual(index)]
         whole, close = gesture_tables(views)
         sources = [(whole, schedule.batch), *[(close, 2 * schedule.batch)] * bool(close)]
         return GestureTraining(self.network.gesture_reader, schedule.lr, schedule.steps), batches(*sources)

@@ -26,6 +26,7 @@ class Recipe:
     quantize: bool
     held_out: float
     practice_worlds: float
+    casual_worlds: float
     imagined_worlds: int
     sentences: int
     questions: int
@@ -53,7 +54,11 @@ def read_recipe(path: Path | None = None) -> Recipe:
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.imagined_worlds, recipe.sentences, recipe.questions]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
-    if min(counts) <= 0 or not 0 <= recipe.held_out < 1 or min(recipe.seed, recipe.practice_worlds) < 0:
+    if (
+        min(counts) <= 0
+        or not 0 <= recipe.held_out < 1
+        or min(recipe.seed, recipe.practice_worlds, recipe.casual_worlds) < 0
+    ):
         raise InputError(
             f"{path} has a setting out of range; counts and rates are positive, held_out is below 1"
         )

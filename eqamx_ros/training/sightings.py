@@ -14,7 +14,6 @@ from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.perception import glance
 from eqamx_ros.model.candidates import Candidates
-from eqamx_ros.model.detector import Detections
 from eqamx_ros.sim.render import BACKGROUND, SURFACE
 from eqamx_ros.training.features import FeatureCache
 
@@ -44,9 +43,8 @@ class SeenScene:
 def see(record: SceneRecord, cache: FeatureCache, parts: Parts) -> SeenScene:
     """Perceive a scene, up to the candidates, from its cached features."""
     views = {}
-    for view, features in zip(VIEWS, cache.scene(record), strict=True):
+    for view, features, detections in zip(VIEWS, cache.scene(record), cache.detections(record), strict=True):
         rgb = read_image(record.image_path(view))
-        detections = Detections(features["boxes"], features["embeddings"].float())
         patches = features["view.patches"][0].float()
         candidates, reading = glance(rgb, detections, patches, cache.patch_encoder, parts)
         size = np.tile(rgb.shape[1::-1], 2)
