@@ -28,7 +28,7 @@
     # The reliability of the camera subscriptions; auto matches the publishers. One of auto, reliable, best_effort.
     reliability: auto
 
-    # The model's folder; empty for the shipped one.
+    # The model's folder or bundle; empty for the shipped one.
     model: ""
     # A folder with the frozen encoders; empty for the Hugging Face cache.
     encoders: ""
@@ -53,6 +53,8 @@
     gesture_window: 3.0
     # Seconds of frames to keep.
     history: 10.0
+    # Perceive each change as it settles, not when asked.
+    perceive_ahead: true
     # Speech is ignored unless it has these words; empty for none.
     wake_phrase: ""
     # Unanswered questions beyond this number are rejected.

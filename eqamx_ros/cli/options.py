@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-Model = Annotated[Path | None, typer.Option(help="A model's folder, in place of the shipped one.")]
+Model = Annotated[Path | None, typer.Option(help="A model's folder or bundle, in place of the shipped one.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
 Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]

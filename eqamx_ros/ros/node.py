@@ -21,6 +21,7 @@ from eqamx_ros.ros.parameters import Parameters
 from eqamx_ros.ros.settings import Settings, timing_of
 from eqamx_ros.ros.worker import LoadEngine, Worker
 from eqamx_ros.srv import Ask
+from eqamx_ros.streams import lookout
 from eqamx_ros.streams.answering import Question, Reply, failure
 from eqamx_ros.streams.history import History, Moment
 from eqamx_ros.streams.speech import Listener
@@ -51,6 +52,7 @@ class EqaNode(LifecycleNode):
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
         self.create_timer(_DISCOVERY_PERIOD, self._follow_publishers, clock=steady)
         self.create_timer(_DIAGNOSTICS_PERIOD, self._report, clock=steady)
+        self.create_timer(lookout.PERIOD, self._look_ahead, clock=steady)
         if self._settings["autostart"]:
             self.trigger_configure()
             self.trigger_activate()
@@ -106,6 +108,11 @@ class EqaNode(LifecycleNode):
     def _follow_publishers(self) -> None:
         for inlet in self._inlets.values():
             inlet.follow_publishers()
+
+    def _look_ahead(self) -> None:
+        idle = self._settings["perceive_ahead"] and not self._desk.waiting
+        if idle and (present := self._history.present(self._now())):
+            self._worker.watch(present)
 
     def _report(self) -> None:
         if self._settings.configured:

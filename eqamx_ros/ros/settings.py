@@ -59,7 +59,7 @@ SETTINGS: dict[str, Setting] = {
         "The reliability of the camera subscriptions; auto matches the publishers.",
         choices=("auto", "reliable", "best_effort"),
     ),
-    "model": Setting("", "The model's folder; empty for the shipped one."),
+    "model": Setting("", "The model's folder or bundle; empty for the shipped one."),
     "encoders": Setting("", "A folder with the frozen encoders; empty for the Hugging Face cache."),
     "device": Setting("auto", "auto, cpu, cuda or cuda:N."),
     "autostart": Setting(True, "Configure and activate without waiting for a lifecycle manager."),
@@ -81,6 +81,7 @@ SETTINGS: dict[str, Setting] = {
         (0, 60),
     ),
     "history": Setting(Timing.history, "Seconds of frames to keep.", True, (0.1, 3600)),
+    "perceive_ahead": Setting(True, "Perceive each change as it settles, not when asked.", live=True),
     "wake_phrase": Setting("", "Speech is ignored unless it has these words; empty for none.", live=True),
     "max_waiting": Setting(16, "Unanswered questions beyond this number are rejected.", True, (1, 256)),
 }

@@ -8,6 +8,7 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.settings import Settings
 from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
 from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.lookout import Lookout
 
 if TYPE_CHECKING:
     from eqamx_ros import Engine
@@ -22,6 +23,8 @@ class Worker:
         self.device = ""  # empty until the model is ready
         self._load_engine = load_engine
         self._answerer: Answerer | None = None
+        self._lookout: Lookout | None = None
+        self._watching: Future[None] | None = None
         self._model_confidence = 0.0
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inference")
 
@@ -33,6 +36,7 @@ class Worker:
             engine = self._load_engine(settings["model"] or None, device=settings["device"], **paths)
             engine.warm_up()
             self._answerer, self._model_confidence = Answerer(engine), engine.min_confidence
+            self._lookout = Lookout(self._answerer)
             self._apply_confidence(settings["min_confidence"])
             self.device = str(engine.device)
 
@@ -42,7 +46,7 @@ class Worker:
         """Let go of the model, after the questions that are already waiting."""
 
         def job() -> None:
-            self._answerer, self.device = None, ""
+            self._answerer, self._lookout, self.device = None, None, ""
 
         self._thread.submit(job)
 
@@ -54,7 +58,15 @@ class Worker:
                 return failure(question, Status.ERROR, "The model could not be loaded.")
             return self._answerer.answer(question, moments)
 
+        if self._watching is not None:
+            self._watching.cancel()  # unless it has begun
         return self._thread.submit(job)
+
+    def watch(self, present: Moment) -> None:
+        """Perceive ahead if there is anything new, unless the last such job is still under way."""
+        lookout = self._lookout
+        if lookout is not None and (self._watching is None or self._watching.done()):
+            self._watching = self._thread.submit(lookout.watch, present)
 
     def set_vocabulary(self, path: str) -> Future[None]:
         """Use another vocabulary from the next question on."""

@@ -1,9 +1,9 @@
 """Turn a question and the moments that it may be about into exactly one answer."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
@@ -13,6 +13,7 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.depth import camera_matrix, decode_depth, fit_depth
 from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.poses import differ
 from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.streams.track import Frame
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_CONVERSATIONS = 32  # the one silent for longest is forgotten first
 CONVERSATION_SECONDS = 120  # after such a pause, "it" no longer means the last referent
+_POSES = 8  # whose clarity is remembered: more than one question can be about
 _CLEARER_BY = 0.2  # an earlier gesture must beat a later one by this much, or the later one stands
 
 
@@ -66,8 +68,9 @@ class Answerer:
 
     def __init__(self, engine: "Engine") -> None:
         self.engine = engine
+        self.perceived: dict[str, Frame] = {}  # what the engine was last given
         self._scene: Any = None
-        self._clarity: WeakKeyDictionary[Frame, float] = WeakKeyDictionary()
+        self._clarity: deque[tuple[Rgb, float]] = deque(maxlen=_POSES)  # by the leading view's thumbnail
         self._conversations: dict[str, tuple[int, Answer]] = {}  # the last answer of each, and its time
 
     def answer(self, question: Question, moments: Sequence[Moment]) -> Reply:
@@ -80,9 +83,15 @@ class Answerer:
             self.forget_scene()
             return failure(question, Status.ERROR, f"Inference failed: {type(error).__name__}: {error}")
 
+    def anticipate(self, moment: Moment, thorough: Collection[str] = ()) -> None:
+        """Do now what a question about this moment would need. `thorough` is that of `Engine.observe`."""
+        self.perceived = moment.frames  # first, so that frames which fail are not tried over and over
+        self._gesture_clarity(moment)
+        self._scene = self.engine.observe(_decoded(moment), previous=self._scene, thorough=thorough)
+
     def forget_scene(self) -> None:
         """Perceive afresh next time, as after a change of vocabulary."""
-        self._scene = None
+        self._scene, self.perceived = None, {}
 
     def _clearest(self, moments: Sequence[Moment]) -> Moment:
         best = moments[0]
@@ -96,16 +105,22 @@ class Answerer:
 
     def _gesture_clarity(self, moment: Moment) -> float:
         view, frame = moment.lead
-        if frame not in self._clarity:
-            self._clarity[frame] = self.engine.gesture_clarity({view: decode_image(frame.message)})
-        return self._clarity[frame]
+        alike = (at for at, (pose, _) in enumerate(self._clarity) if not differ(pose, frame.thumbnail))
+        if (at := next(alike, None)) is None:
+            known = frame.thumbnail, self.engine.gesture_clarity({view: decode_image(frame.message)})
+        else:
+            known = self._clarity[at]
+            del self._clarity[at]
+        self._clarity.appendleft(known)
+        return known[1]
 
     def _infer(self, question: Question, moment: Moment) -> Reply:
-        images = {view: decode_image(frame.message) for view, frame in moment.frames.items()}
+        images = _decoded(moment)
         depth, intrinsics = _geometry(moment, images)
         self._scene = self.engine.observe(
             images, depth=depth or None, intrinsics=intrinsics or None, previous=self._scene
         )
+        self.perceived = moment.frames
         answer = self.engine.ask(self._scene, question.text, after=self._earlier_answer(question))
         if question.conversation and answer.status != Status.UNSUPPORTED:
             self._conversations.pop(question.conversation, None)
@@ -117,6 +132,10 @@ class Answerer:
     def _earlier_answer(self, question: Question) -> Answer | None:
         time, answer = self._conversations.get(question.conversation, (0, None))
         return answer if 0 <= question.arrival - time <= CONVERSATION_SECONDS * SECOND else None
+
+
+def _decoded(moment: Moment) -> dict[str, Rgb]:
+    return {view: decode_image(frame.message) for view, frame in moment.frames.items()}
 
 
 def _geometry(moment: Moment, images: dict[str, Rgb]) -> tuple[dict[str, Any], dict[str, Any]]:

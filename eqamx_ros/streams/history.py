@@ -89,20 +89,23 @@ class History:
         With a stamp that is one moment. Without, it is the present and the poses held shortly before.
         Call it when the question arrives: the result stays valid however long the question then waits.
         """
-        tracks = self._tracks(now)
         if stamp:
-            frames = synchronizer.at_stamp(stamp, tracks, self.timing)
+            frames = synchronizer.at_stamp(stamp, self._tracks(now), self.timing)
             return [self._moment(frames)] if frames else []
-        live = {view: frames for view, frames in tracks.items() if self._is_fresh(frames[-1], now)}
-        if not live:
+        live, present = self._live(now), self.present(now)
+        if present is None:
             return []
-        present = self._moment(synchronizer.newest(live, self.timing))
         view, current = present.lead
         recent = [frame for frame in live[view] if now - frame.arrival <= self.timing.gesture_window * SECOND]
         earlier = [
             synchronizer.synchronize(view, f, live, self.timing) for f in earlier_poses(recent, current)
         ]
         return [present, *map(self._moment, earlier)]
+
+    def present(self, now: int) -> Moment | None:
+        """The newest frames of the cameras that are live, if any are."""
+        live = self._live(now)
+        return self._moment(synchronizer.newest(live, self.timing)) if live else None
 
     def cameras(self, now: int) -> dict[str, CameraState]:
         """The state of every camera that has sent a good frame."""
@@ -122,6 +125,9 @@ class History:
 
     def _is_fresh(self, frame: Frame, now: int) -> bool:
         return 0 <= now - frame.arrival <= self.timing.max_age * SECOND
+
+    def _live(self, now: int) -> dict[str, list[Frame]]:
+        return {view: frames for view, frames in self._tracks(now).items() if self._is_fresh(frames[-1], now)}
 
     def _tracks(self, now: int) -> dict[str, list[Frame]]:
         tracks = {view: self._images[view].frames for view in LEAD_ORDER if view in self._images}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 
+from eqamx_ros.core.images import Rgb
 from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.streams.track import Frame
 
@@ -20,7 +21,7 @@ def earlier_poses(frames: Sequence[Frame], current: Frame) -> list[Frame]:
     held = {current: 0}  # each pose's last frame, and for how long it was held
     pose = current
     for frame in reversed(samples.values()):
-        if _moved(frame, pose):
+        if moved(frame, pose):
             pose = frame
         held[pose] = pose.arrival - frame.arrival
 
@@ -31,13 +32,19 @@ def earlier_poses(frames: Sequence[Frame], current: Frame) -> list[Frame]:
         return round(held[frame] / _SAMPLING), min(abs(frame.arrival - other.arrival) for other in chosen)
 
     while len(chosen) <= MAX_EARLIER_POSES:
-        held = {frame: time for frame, time in held.items() if _moved(frame, chosen[-1])}
+        held = {frame: time for frame, time in held.items() if moved(frame, chosen[-1])}
         if not held:
             break
         chosen.append(max(held, key=merit))
     return sorted(chosen[1:], key=lambda frame: -frame.arrival)
 
 
-def _moved(first: Frame, second: Frame) -> bool:
-    changed = cv2.absdiff(first.thumbnail, second.thumbnail).max(axis=2) > _CHANGED_LEVELS
+def moved(first: Frame, second: Frame) -> bool:
+    """Whether the two show different poses."""
+    return differ(first.thumbnail, second.thumbnail)
+
+
+def differ(first: Rgb, second: Rgb) -> bool:
+    """The same for two frames' thumbnails."""
+    changed = cv2.absdiff(first, second).max(axis=2) > _CHANGED_LEVELS
     return int(changed.sum()) >= _CHANGED_CELLS

@@ -48,6 +48,7 @@ class StandInNodeEngine(StandInSquareEngine):
         self.warm = False
         self.clarity_calls = []
         self.observations = []
+        self.thorough = []
 
     @classmethod
     def load(cls, model=None, *, device="auto", encoders=None, vocabulary=None):
@@ -69,8 +70,9 @@ class StandInNodeEngine(StandInSquareEngine):
         (rgb,) = images.values()
         return float(np.mean(rgb[42, :60].min(axis=1) > 200))
 
-    def observe(self, images, *, depth=None, intrinsics=None, previous=None):
+    def observe(self, images, *, depth=None, intrinsics=None, previous=None, thorough=()):
         self.observations = [*self.observations[-1:], {"intrinsics": intrinsics, "previous": previous}]
+        self.thorough += thorough
         return super().observe(images, depth=depth)
 
     def ask(self, scene, question, *, after=None):

@@ -1,0 +1,52 @@
+"""Perceive ahead of the question, whenever a view has changed and come to rest."""
+
+from contextlib import suppress
+
+from eqamx_ros.streams.answering import Answerer
+from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.poses import moved
+from eqamx_ros.streams.timing import SECOND
+from eqamx_ros.streams.track import Frame
+
+PERIOD = 0.15  # seconds between looks; a pose that lasts from one to the next is being held
+# A pose this old is unlikely to be followed by a question, so the detector may take its time over it.
+SETTLED = 5 * SECOND
+
+
+class Lookout:
+    """A view in motion is left alone: whatever was found in it would be stale by the question."""
+
+    def __init__(self, answerer: Answerer) -> None:
+        self._answerer = answerer
+        self._since: dict[str, Frame] = {}  # the first frame of each view's present pose
+        self._surveyed: dict[str, Frame] = {}  # the same, of the last pose that had a thorough look
+
+    def watch(self, present: Moment) -> None:
+        """Call it every PERIOD, from the answerer's thread."""
+        with suppress(Exception):  # a question about these frames will meet the same failure, and report it
+            self._watch(present)
+
+    def _watch(self, present: Moment) -> None:
+        held = {view: self._held(view, frame) for view, frame in present.frames.items()}
+        known = self._answerer.perceived
+        resting = {view: frame for view, frame in present.frames.items() if held[view] > 0}
+        changed = [view for view, frame in resting.items() if view not in known or moved(frame, known[view])]
+        due = [
+            view
+            for view in resting
+            if held[view] >= SETTLED and self._surveyed.get(view) is not self._since[view]
+        ]
+        thorough = [] if changed else due[:1]  # one at a time, as a question would have to wait for it
+        if changed or thorough:
+            self._surveyed |= {view: self._since[view] for view in thorough}
+            frames = {
+                view: resting.get(view) or known.get(view, frame) for view, frame in present.frames.items()
+            }
+            self._answerer.anticipate(Moment(frames), thorough)
+
+    def _held(self, view: str, frame: Frame) -> int:
+        """For how long the view has looked as it does now, in nanoseconds."""
+        since = self._since.get(view)
+        if since is None or frame.arrival < since.arrival or moved(frame, since):
+            since = self._since[view] = frame
+        return frame.arrival - since.arrival

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from support.camera_messages import raw
+from support.stand_in_node import StandInNodeEngine, pointed_at
+from support.stand_in_squares import square
+
+from eqamx_ros.streams.answering import Answerer, Question
+from eqamx_ros.streams.history import History
+from eqamx_ros.streams.lookout import PERIOD, Lookout
+from eqamx_ros.streams.timing import SECOND
+
+
+class WatchfulRobot:
+    def __init__(self):
+        self.history, self.engine, self.now = History(), StandInNodeEngine(), 100 * SECOND
+        self.answerer = Answerer(self.engine)
+        self.lookout = Lookout(self.answerer)
+
+    def watch(self, seconds, **cameras):
+        """Each camera is a picture, or a function of the frame's number."""
+        for number in range(round(seconds / PERIOD)):
+            self.now += round(PERIOD * SECOND)
+            for view, rgb in cameras.items():
+                message = raw(rgb(number) if callable(rgb) else rgb, stamp=self.now / SECOND)
+                self.history.add_image(view, message, self.now)
+            self.lookout.watch(self.history.present(self.now))
+
+    def ask(self):
+        question = Question("what colour is that", self.now)
+        return self.answerer.answer(question, self.history.moments(self.now)).answer
+
+
+@pytest.fixture
+def robot():
+    return WatchfulRobot()
+
+
+def walking(number):
+    return np.roll(square("green"), 3 * number, 1)
+
+
+def test_a_still_scene_is_perceived_once_then_each_view_thoroughly_and_then_never(robot):
+    robot.watch(4, exo=square("red"), top=square("red"))
+    assert (robot.engine.observed, robot.engine.thorough) == (1, [])
+    robot.watch(60, exo=square("red"), top=square("red"))
+    assert (robot.engine.observed, robot.engine.thorough) == (3, ["exo", "top"])
+
+
+def test_a_question_finds_the_gestures_already_read(robot):
+    robot.watch(1, exo=pointed_at("red"))
+    robot.watch(1, exo=square("blue"))
+    readings = len(robot.engine.clarity_calls)
+    assert (robot.ask().value, len(robot.engine.clarity_calls)) == ("red", readings)
+
+
+def test_a_camera_in_motion_costs_nothing_and_does_not_hold_up_the_others(robot):
+    robot.watch(10, ego=walking)
+    assert robot.engine.observed == 0
+    robot.watch(1, ego=walking, exo=square("red"))
+    walked = robot.answerer.perceived["ego"]
+    robot.watch(1, ego=walking, exo=square("blue"))
+    assert (robot.engine.observed, robot.answerer.perceived["ego"]) == (2, walked)
+
+
+def test_frames_that_fail_are_tried_once_and_the_question_reports_it(robot, monkeypatch):
+    tries = []
+
+    def fail(*_, **__):
+        tries.append(1)
+        raise RuntimeError("out of memory")
+
+    monkeypatch.setattr(robot.engine, "observe", fail)
+    robot.watch(3, exo=square("red"))
+    assert (len(tries), robot.ask().status) == (1, "error")
+
+
+def test_a_clock_that_jumps_back_does_not_stop_the_watch(robot):
+    robot.watch(1, exo=square("red"))
+    robot.now -= 50 * SECOND
+    robot.answerer.forget_scene()
+    robot.watch(1, exo=square("red"))
+    assert robot.engine.observed == 2
