@@ -1,6 +1,6 @@
 """Run one of the paper's models behind the methods of `Engine`. It classifies, and so gives no boxes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,7 @@ class PaperEngine:
 
     def __init__(self, folder: Path, device: torch.device, encoders: Path | None) -> None:
         config = ModelConfig.read(folder)
-        self.device = str(device)
+        self.device, self.backend = str(device), "plain"
         self.min_confidence = 0.0
         try:
             options = config.options
@@ -87,9 +87,11 @@ class PaperEngine:
         depth: Mapping[str, Floats] | None = None,
         intrinsics: Mapping[str, Floats] | None = None,
         previous: PaperScene | None = None,
-        thorough: bool = False,
+        thorough: Collection[str] = (),
     ) -> PaperScene:
         """As `Engine.observe`. It has no object to place by `depth`, and no more `thorough` look."""
+        if previous is not None:
+            _check_scene("previous", previous)
         frames, sights = {}, {}
         for view, rgb in checked_images(images).items():
             height, width = images[view].shape[:2]
@@ -109,8 +111,7 @@ class PaperEngine:
     def ask(self, scene: PaperScene, question: str, *, after: Answer | None = None) -> Answer:
         """Answer with the head of the likeliest task. A question stands alone, whatever it is `after`."""
         check_question(question)
-        if not isinstance(scene, PaperScene):
-            raise InputError(f"scene is a {type(scene).__name__}; pass what this engine's `observe` returned")
+        _check_scene("scene", scene)
         visual, verbal = self._backbone.read(torch.stack(list(scene.sights.values()))[None], [question])
         with unprofiled():
             logits, routing, _ = self._network(visual if self._sighted else visual[:, :0], verbal)
@@ -128,6 +129,13 @@ class PaperEngine:
             next((item for item in Perspective if task is Task.PG and item == value), Perspective.NEUTRAL),
             confidence,
             question=question,
+        )
+
+
+def _check_scene(argument: str, scene: object) -> None:
+    if not isinstance(scene, PaperScene):
+        raise InputError(
+            f"{argument} is a {type(scene).__name__}; pass what this engine's `observe` returned"
         )
 
 
