@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +19,22 @@ from eqamx_ros.model.towers import TOWERS, Towers, towers_in
 _NETWORK = "network"  # the trained parts; each other submodule is one of TOWERS
 
 
-def write_bundle(path: Path, config: ModelConfig, network: nn.Module, towers: Towers, names: str) -> None:
-    """`names` is the vocabulary, one to a line."""
-    wanted = towers_in(config.encoders)
-    modules = nn.ModuleDict({_NETWORK: network} | {name: towers.tower(name) for name in wanted})
-    texts = {
-        _tokenizer(name): towers.tokenizer(name).to_str() for name in wanted if TOWERS[name].load_tokenizer
-    }
+def write_bundle(
+    path: Path, config: ModelConfig, network: nn.Module, towers: Towers, names: Sequence[str]
+) -> None:
+    """`names` is the default vocabulary."""
+    frozen = {name: towers.tower(name) for name in towers_in(config.encoders)}
     with atomic_path(path) as partial:
-        write_torchscript(modules, partial, texts | {CONFIG: config.to_json(), VOCABULARY: names})
+        write_torchscript(
+            nn.ModuleDict({_NETWORK: network} | frozen), partial, texts_of(config, towers, names)
+        )
+
+
+def texts_of(config: ModelConfig, towers: Towers, names: Sequence[str]) -> dict[str, str]:
+    """All of a model that is no network, by file name. The config comes last."""
+    readers = (name for name in towers_in(config.encoders) if TOWERS[name].load_tokenizer)
+    texts = {_tokenizer(name): towers.tokenizer(name).to_str() for name in readers}
+    return texts | {VOCABULARY: "".join(f"{name}\n" for name in names), CONFIG: config.to_json()}
 
 
 class Bundle:

@@ -14,6 +14,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.inference.dialogue import Turn
 from eqamx_ros.inference.encoders import choose_device
@@ -42,10 +43,10 @@ class Engine:
     Below `min_confidence`, the probability of the likeliest referent, the engine asks which is meant.
     """
 
-    def __init__(self, model: Model, device: torch.device, backend: str) -> None:
+    def __init__(self, model: Model, device: torch.device, backend: str, parts: Parts | None = None) -> None:
         self.device, self.backend = str(device), backend
         self.min_confidence = MIN_CONFIDENCE
-        self._parts = Parts(model.network, device)
+        self._parts = parts or Parts(model.network, device)
         self._detector = Detector(model.towers, device, backend)
         self._patches = PatchEncoder(model.towers, device, backend)
         self._sentences = SentenceEncoder(model.towers).to(device)
@@ -90,6 +91,9 @@ class Engine:
         """Run everything once, so that the first real question is no slower than the rest."""
         noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
         self.ask(self.observe({"exo": noise}), "is there a warm-up")
+        if self.device != "cpu":  # each number of views has its own graphs
+            for count in range(2, len(VIEWS) + 1):
+                self.observe(dict.fromkeys(VIEWS[:count], noise))
 
     def observe(
         self,

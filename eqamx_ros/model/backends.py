@@ -53,10 +53,8 @@ def _fastest_on_this_cpu() -> str:
     has = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
     if has.get("amx_bf16"):
         return BFLOAT16
-    if not _has_onnx():
-        return PLAIN
-    # With AVX2 alone, int8 products can be as slow as float32 ones.
-    return INT8 if has.get("avx512_vnni") or has.get("avx_vnni") else ONNX
+    # int8 is only for those who ask: it moves the boxes, and with AVX2 alone it can be no faster.
+    return ONNX if _has_onnx() else PLAIN
 
 
 def _has_onnx() -> bool:

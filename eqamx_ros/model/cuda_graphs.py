@@ -2,13 +2,11 @@
 
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-
-Function = Callable[[Tensor], Tensor]
 
 _SHAPES = 12  # a robot's cameras give a handful; each graph keeps its own memory, so any more run eagerly
 _WARM_UPS = 2  # cuBLAS and the attention kernels allocate on their first calls, which a capture forbids
@@ -27,29 +25,29 @@ class Replayer:
     `function` must not wait for the device, and must keep alive every other tensor that it reads.
     """
 
-    def __init__(self, function: Function, device: torch.device) -> None:
+    def __init__(self, function: Callable[..., Tensor], device: torch.device) -> None:
         self._function, self._device = function, device
-        self._recordings: dict[tuple[int, ...], _Recording | None] = {}
+        self._recordings: dict[Hashable, _Recording | None] = {}
         self._lock = threading.Lock()  # a recording has one set of buffers
 
-    def __call__(self, batch: Tensor) -> Tensor:
-        shape = tuple(batch.shape)
+    def __call__(self, batch: Tensor, *settings: Hashable) -> Tensor:
+        """`function(batch, *settings)`, with a graph for each shape and settings."""
+        shape = (*batch.shape, *settings)
         with self._lock:
             if shape not in self._recordings and len(self._recordings) < _SHAPES:
-                self._recordings[shape] = self._record(batch)
+                self._recordings[shape] = self._record(batch, settings)
             recording = self._recordings.get(shape)
             if recording is None:
-                return self._function(batch.to(self._device)).cpu()
+                return self._function(batch.to(self._device), *settings).cpu()
             recording.source.copy_(recording.staging.copy_(batch), non_blocking=True)
             recording.replay()
-            return recording.result.to(
-                "cpu", copy=True
-            )  # waits for the device, so the buffers are free again
+            # This waits for the device, so the buffers are free again.
+            return recording.result.to("cpu", copy=True)
 
-    def _record(self, batch: Tensor) -> _Recording | None:
+    def _record(self, batch: Tensor, settings: tuple[Hashable, ...]) -> _Recording | None:
         source = batch.to(self._device, copy=True)
         try:
-            result, replay = capture(self._function, source)
+            result, replay = capture(lambda tensor: self._function(tensor, *settings), source)
         except RuntimeError as error:
             cause = str(error).partition("\n")[0]
             warnings.warn(f"cannot capture a CUDA graph ({cause}); running without one", stacklevel=2)
@@ -58,7 +56,7 @@ class Replayer:
         return _Recording(staging, source, result, replay)
 
 
-def capture(function: Function, source: Tensor) -> tuple[Tensor, Callable[[], None]]:
+def capture(function: Callable[[Tensor], Tensor], source: Tensor) -> tuple[Tensor, Callable[[], None]]:
     """A tensor, and a call that fills it with `function` of whatever `source` then holds."""
     graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream(source.device)
     stream.wait_stream(torch.cuda.current_stream(source.device))

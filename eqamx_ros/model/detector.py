@@ -10,8 +10,7 @@ from torch import Tensor
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model import owl
 from eqamx_ros.model.backends import choose_backend
-from eqamx_ros.model.pixels import fit_to_grid
-from eqamx_ros.model.tower_runner import TextRunner, TowerRunner
+from eqamx_ros.model.tower_runner import TextRunner, TowerRunner, run_on_grid
 from eqamx_ros.model.towers import Towers, towers_of
 
 TEXT_DIM = owl.TEXT_DIM
@@ -45,7 +44,7 @@ class Detector:
 
     def detect_all(self, pictures: Sequence[Rgb], cells: int = CELLS) -> list[Detections]:
         """The same for several pictures, in one batch if they have the same proportions."""
-        grids = self._run([fit_to_grid(rgb, owl.PATCH, cells, owl.SIDE) for rgb in pictures])
+        grids = run_on_grid(self._run, pictures, owl.PATCH, cells, owl.SIDE)
         tables = (grid.flatten(0, 1) for grid in grids)
         return [Detections(table[:, :4].contiguous(), table[:, 4:].contiguous()) for table in tables]
 

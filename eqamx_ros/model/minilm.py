@@ -23,11 +23,11 @@ _BLOCK = checkpoints.BlockNames(
 class SentenceTower(nn.Module):
     """BERT, whose blocks normalize their outputs."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: int = LAYERS) -> None:
         super().__init__()
         self.words, self.places = Table(_WORDS, FEATURES), Table(_LONGEST, FEATURES)
         self.norm = nn.LayerNorm(FEATURES, _EPSILON)
-        self.blocks = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(LAYERS))
+        self.blocks = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(depth))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Both are (batch, tokens), and `mask` is False for padding. Gives (batch, tokens, FEATURES)."""

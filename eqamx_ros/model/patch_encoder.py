@@ -9,8 +9,8 @@ from torch import Tensor
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model import dino
 from eqamx_ros.model.backends import choose_backend
-from eqamx_ros.model.pixels import GRID_CELLS, fit_to_grid
-from eqamx_ros.model.tower_runner import TowerRunner
+from eqamx_ros.model.pixels import GRID_CELLS
+from eqamx_ros.model.tower_runner import TowerRunner, run_on_grid
 from eqamx_ros.model.towers import Towers, towers_of
 
 PATCH, PATCH_DIM = dino.PATCH, dino.PATCH_DIM
@@ -30,7 +30,7 @@ class PatchEncoder:
 
     def encode_views(self, pictures: Sequence[Rgb], cells: int = GRID_CELLS) -> list[Tensor]:
         """The same for several views, in one batch if they have the same proportions."""
-        grids = self._run([fit_to_grid(rgb, PATCH, cells) for rgb in pictures])
+        grids = run_on_grid(self._run, pictures, PATCH, cells)
         return [grid.permute(2, 0, 1) for grid in grids]
 
     def encode(self, pictures: Sequence[Rgb]) -> Tensor:

@@ -35,6 +35,21 @@ def resize(rgb: Rgb, width: int, height: int) -> Rgb:
     )
 
 
+def shrink(pictures: Tensor, width: int, height: int) -> Tensor:
+    """What `resize` makes of larger pictures, for (batch, height, width, 3) on any device, as floats."""
+    planes = pictures.permute(0, 3, 1, 2).float()
+    down, across = (
+        _areas(old, new, planes) for old, new in zip(planes.shape[2:], (height, width), strict=True)
+    )
+    return (down @ planes @ across.T).round().permute(0, 2, 3, 1)
+
+
+def _areas(old: int, new: int, like: Tensor) -> Tensor:
+    """(new, old): the share of each new pixel that each old one covers."""
+    edges = torch.arange(new + 1, device=like.device)[:, None] * (old / new)
+    return (edges - torch.arange(old, device=like.device)).clamp(0, 1).diff(dim=0) * (new / old)
+
+
 def normalize(
     pictures: Sequence[Rgb], mean: Sequence[float], std: Sequence[float], encoder: nn.Module
 ) -> Tensor:

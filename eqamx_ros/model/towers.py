@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from tokenizers import Tokenizer
+import torch
+from tokenizers import Tokenizer, models
 from torch import nn
 
 from eqamx_ros.core.errors import ModelError
@@ -25,17 +26,20 @@ class Tower(NamedTuple):
     """Where a tower comes from."""
 
     role: str  # of its repository in `ModelConfig.encoders`
+    build: Callable[..., nn.Module]  # takes the number of blocks
     load: Callable[[Path], nn.Module]
     load_tokenizer: Callable[[Path], Tokenizer] | None = None
 
 
 TOWERS = {
-    "boxes": Tower("detector", owl.load_box_tower),
-    "names": Tower("detector", owl.load_name_tower, owl.load_name_tokenizer),
-    "patches": Tower("patches", dino.load_patch_tower),
-    "sentences": Tower("sentences", minilm.load_sentence_tower, minilm.load_sentence_tokenizer),
-    "looks": Tower("namer", siglip.load_look_tower),
-    "captions": Tower("namer", siglip.load_caption_tower, siglip.load_caption_tokenizer),
+    "boxes": Tower("detector", owl.BoxTower, owl.load_box_tower),
+    "names": Tower("detector", owl.NameTower, owl.load_name_tower, owl.load_name_tokenizer),
+    "patches": Tower("patches", dino.PatchTower, dino.load_patch_tower),
+    "sentences": Tower(
+        "sentences", minilm.SentenceTower, minilm.load_sentence_tower, minilm.load_sentence_tokenizer
+    ),
+    "looks": Tower("namer", siglip.LookTower, siglip.load_look_tower),
+    "captions": Tower("namer", siglip.CaptionTower, siglip.load_caption_tower, siglip.load_caption_tokenizer),
 }
 
 
@@ -62,6 +66,22 @@ class Published:
             return load(folder)
         except Exception as error:  # a damaged file surfaces as an error of whichever parser meets it
             raise damaged_encoder(folder, error) from error
+
+
+class Untrained:
+    """Random towers, the same ones every time, for timing and checking a machine that has no files."""
+
+    def __init__(self, depth: int | None = None) -> None:
+        self._sizes = () if depth is None else (depth,)
+
+    def tower(self, name: str) -> Any:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            return TOWERS[name].build(*self._sizes).eval().requires_grad_(False)
+
+    def tokenizer(self, name: str) -> Tokenizer:
+        """Any text is one unknown word."""
+        return Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
 
 
 def towers_of(source: Path | Towers, role: str) -> Towers:

@@ -64,6 +64,7 @@ class Stem(nn.Module):
         self.projection = nn.Linear(patch * patch * 3, width)
         self.summary = nn.Parameter(torch.zeros(summaries, width))
         self.learned_positions = nn.Parameter(torch.zeros(summaries + side * side, width))
+        _draw(self.learned_positions)
         self.mean: Tensor
         self.std: Tensor
         self.register_buffer("mean", torch.tensor(mean, device="cpu") * 255, persistent=False)
@@ -91,8 +92,12 @@ class Table(nn.Module):
     def __init__(self, rows: int, width: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.empty(rows, width))
-        if not self.weight.is_meta:
-            nn.init.normal_(self.weight, std=0.02)
+        _draw(self.weight)
 
     def forward(self, ids: Tensor) -> Tensor:
         return functional.embedding(ids, self.weight)
+
+
+def _draw(weight: Tensor) -> None:
+    if not weight.is_meta:
+        nn.init.normal_(weight, std=0.02)

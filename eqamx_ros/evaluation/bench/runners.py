@@ -1,0 +1,122 @@
+"""The three models of the race. Each is made in a process of its own, and times one scene a turn."""
+
+import itertools
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from PIL import Image
+
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.terms import COLORS
+from eqamx_ros.evaluation.bench.timing import Laps, timed
+from eqamx_ros.inference.encoders import find_encoder, loading_encoder
+from eqamx_ros.inference.engine import Engine
+
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+QUESTION = "what colour is that"
+STAGE = "stage:"  # begins the names of the laps that a new scene is made of
+_NEW_TOKENS = 6
+# None is in the vocabulary, so each further question has to embed a name.
+_NEW_WORDS = ("kazoo", "sextant", "thimble", "abacus", "harmonica", "trowel", "metronome", "corkboard")
+_PAPER_SIZES = (512, 8, 64, 0.25, 0.0)  # of `PaperNetwork`, whose cost is small beside its backbone's
+
+Images = Mapping[str, Rgb]
+
+
+class SmolVlm:
+    """In float32, without image splitting, for six new tokens."""
+
+    def __init__(self, device: str) -> None:
+        from transformers import AutoModelForImageTextToText, AutoProcessor
+
+        with loading_encoder(find_encoder(SMOLVLM)) as folder:
+            self._processor: Any = AutoProcessor.from_pretrained(folder)
+            self._model: Any = AutoModelForImageTextToText.from_pretrained(folder)
+        self._processor.image_processor.do_image_splitting = False
+        self._model.to(device, torch.float32).eval()
+
+    def answer(self, images: Images) -> str:
+        """From pixels to text."""
+        content = [*({"type": "image"} for _ in images), {"type": "text", "text": QUESTION}]
+        prompt = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
+        )
+        pictures = [Image.fromarray(rgb) for rgb in images.values()]
+        inputs = self._processor(text=prompt, images=pictures, return_tensors="pt").to(self._model.device)
+        tokens = self._model.generate(
+            **inputs, min_new_tokens=_NEW_TOKENS, max_new_tokens=_NEW_TOKENS, do_sample=False
+        )
+        return str(self._processor.decode(tokens[0, -_NEW_TOKENS:]))
+
+    def turn(self, images: Images) -> Laps:
+        timed(laps := {}, "smolvlm", self.answer, images)
+        return laps
+
+
+class DualEncoder:
+    """The paper's model in eager float32. Its heads are untrained, which costs the same."""
+
+    def __init__(self, device: str, weights: Mapping[str, str]) -> None:
+        from eqamx_ros.inference.paper_backbones import load_backbone
+        from eqamx_ros.model.paper.backbone import Scale
+        from eqamx_ros.model.paper.network import PaperNetwork
+
+        self._backbone = load_backbone("dual_encoder", weights, Scale()).to(device)
+        sizes = self._backbone.visual_dim, self._backbone.verbal_dim
+        self._network = PaperNetwork(*sizes, {"OAQ": COLORS}, *_PAPER_SIZES).eval().to(device)
+
+    @torch.no_grad()
+    def answer(self, images: Images) -> str:
+        """From pixels to a class."""
+        embeddings = self._backbone.read(self._backbone.see(list(images.values()))[None], [QUESTION])
+        return COLORS[int(self._network(*embeddings)[0][0].argmax())]
+
+    def turn(self, images: Images) -> Laps:
+        timed(laps := {}, "dual_encoder", self.answer, images)
+        return laps
+
+
+class Ours:
+    """The engine as a user gets it, with a stopwatch round its stages."""
+
+    def __init__(self, device: str, model: Path | None, encoders: Path | None) -> None:
+        self._engine = Engine.load(model, device=device, encoders=encoders)
+        self._names = ("old " * age + word for age in itertools.count() for word in _NEW_WORDS)
+        self._inner: Laps = {}
+        if isinstance(self._engine, Engine):  # a paper's model has no such stages
+            for owner, method in (
+                ("_patches", "encode_views"),
+                ("_detector", "detect_all"),
+                ("_perceiver", "perceive"),
+            ):
+                part = getattr(self._engine, owner)
+                setattr(part, method, partial(timed, self._inner, owner, getattr(part, method)))
+
+    def answer(self, images: Images) -> Any:
+        """From pixels to an answer. Returns the scene."""
+        scene = timed(self._inner, "observe", self._engine.observe, images)
+        timed(self._inner, "ask", self._engine.ask, scene, QUESTION)
+        return scene
+
+    def turn(self, images: Images) -> Laps:
+        self._inner.clear()
+        scene = timed(laps := {}, "new_scene", self.answer, images)
+        laps |= {STAGE + name: seconds for name, seconds in _stages(self._inner).items()}
+        timed(laps, "further_question", self._engine.ask, scene, f"is there a {next(self._names)}")
+        timed(laps, "naming", self._engine.ask, scene, "what is that")
+        return laps
+
+
+def _stages(laps: Laps) -> Laps:
+    if "_perceiver" not in laps:
+        return {"perception": laps["observe"], "question": laps["ask"]}
+    return {
+        "patch encoder": laps["_patches"],
+        "detector": laps["_detector"],
+        "close-ups and candidates": laps["_perceiver"] - laps["_patches"] - laps["_detector"],
+        "checking frames and matching views": laps["observe"] - laps["_perceiver"],
+        "question": laps["ask"],
+    }

@@ -1,0 +1,124 @@
+"""A model as `torch.export` programs: one file for each frozen tower and for each trained part."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.export import Dim, ExportedProgram
+from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
+
+from eqamx_ros.core.errors import ModelError
+from eqamx_ros.core.files import atomic_path, write_atomically
+from eqamx_ros.inference.parts import Parts
+from eqamx_ros.model.towers import TOWERS, Towers
+
+Call = tuple[Any, ...]  # the arguments of one
+
+_TOLERANCE = 1e-3
+_QUESTION_TOKENS = 48  # torch.export fixes an LSTM's length, so questions are padded to this one
+_TEXTS = (["a mug", "two tall red candles"], ["what is it", "a cup", "is that"])
+_GRIDS = ((2, 6, 8), (1, 7, 5))  # batch, rows and columns
+
+
+class Rehearsal(Parts):
+    """Parts that remember their calls, which show what to export them for."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.calls: dict[Callable[..., Any], list[Call]] = defaultdict(list)
+        super().__init__(network, torch.device("cpu"))
+
+    def _wrap(self, part: Callable[..., Any]) -> Callable[..., Any]:
+        run = super()._wrap(part)
+
+        def call(*inputs: Any) -> Any:
+            self.calls[part].append(inputs)
+            return run(*inputs)
+
+        call.part = part  # type: ignore[attr-defined]
+        return call
+
+    def programs(self) -> Iterator[tuple[str, ExportedProgram]]:
+        """Each part that has been called, by its name in `Parts`."""
+        for name, call in vars(self).items():
+            if (part := getattr(call, "part", None)) in self.calls:
+                calls = self.calls[part]
+                yield (
+                    name,
+                    _export(name, part, list(map(_padded, calls)) if name == "read_question" else calls),
+                )
+
+
+def tower_programs(towers: Towers, names: Sequence[str]) -> Iterator[tuple[str, ExportedProgram]]:
+    """Each takes a batch of uint8 pictures or of token ids."""
+    for name in names:
+        tower = towers.tower(name)
+        if TOWERS[name].load_tokenizer is None:
+            shapes = [
+                (n, rows * tower.stem.patch, columns * tower.stem.patch, 3) for n, rows, columns in _GRIDS
+            ]
+            yield name, _export(name, tower, [(_pattern(shape),) for shape in shapes])
+        else:
+            tokenizer = towers.tokenizer(name)
+            ids = [torch.tensor([text.ids for text in tokenizer.encode_batch(texts)]) for texts in _TEXTS]
+            yield name, _export(name, tower, [(x, x > 0) if name == "sentences" else (x,) for x in ids])
+
+
+def write_programs(
+    out: Path, programs: Iterator[tuple[str, ExportedProgram]], texts: Mapping[str, str]
+) -> None:
+    """One at a time, since together they are large. The texts come last."""
+    for name, program in programs:
+        with atomic_path(out / f"{name}.pt2") as partial, partial.open("wb") as file:
+            torch.export.save(program, file)
+    for name, text in texts.items():
+        write_atomically(out / name, text)
+
+
+class _Flat(nn.Module):
+    """Takes and gives plain tensors, so that loading a program needs none of our types."""
+
+    def __init__(self, part: Any, structure: Any) -> None:
+        super().__init__()
+        self.owner = getattr(part, "__self__", part)
+        self._method, self._structure = getattr(part, "__name__", "forward"), structure
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(tree_leaves(getattr(self.owner, self._method)(*tree_unflatten(inputs, self._structure))))
+
+
+@torch.no_grad()
+def _export(name: str, part: Any, calls: Sequence[Call]) -> ExportedProgram:
+    """Traced on the largest call, with every size left free that can be, and checked on all the calls."""
+    example, structure = tree_flatten(max(calls, key=lambda call: sum(x.numel() for x in tree_leaves(call))))
+    module = _Flat(part, structure).eval()
+    free: list[Any] = [[Dim.AUTO if size > 1 else Dim.STATIC for size in x.shape] for x in example]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            example = [x.clone(memory_format=torch.contiguous_format) for x in example]
+            program = torch.export.export(module, tuple(example), dynamic_shapes=(tuple(free),))
+        run = program.module()
+        for inputs in map(tree_leaves, calls):
+            torch.testing.assert_close(run(*inputs), module(*inputs), atol=_TOLERANCE, rtol=_TOLERANCE)
+    except Exception as error:  # the tracer has many classes of error
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+        raise ModelError(
+            f"torch {torch.__version__} cannot export {name} ({cause}); upgrade torch, or use --format bundle"
+        ) from error
+    for node in program.graph.nodes:
+        node.meta.pop("stack_trace", None)  # it would hold the paths of this machine
+    return program
+
+
+def _padded(call: Call) -> Call:
+    features, mask = call
+    more = _QUESTION_TOKENS - mask.shape[1]
+    return nn.functional.pad(features, (0, 0, 0, more)), nn.functional.pad(mask, (0, more))
+
+
+def _pattern(shape: tuple[int, ...]) -> Tensor:
+    return torch.randint(256, shape, dtype=torch.uint8, generator=torch.Generator().manual_seed(0))

@@ -1,0 +1,89 @@
+"""Time a node of our own over DDS: from speech text to answer, and its load when nothing happens."""
+
+import os
+import queue
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eqamx_ros import msg
+from eqamx_ros.core.errors import SetupError
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.ros.client import Client, camera_messages
+from eqamx_ros.ros.private import free_domain, node_process
+from eqamx_ros.streams.lookout import SETTLED
+from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
+
+Images = Mapping[str, Rgb]
+
+RATE = 30  # frames a second, from each camera
+# Seconds from the gesture to the text: about what three words and their recognition take, and just long
+# enough for the frames to arrive.
+_LEADS = {"live": 1.0, "live_sudden": 0.1}
+_SHIFT = 12  # pixels by which the cameras turn between trials, so that the node has seen no gesture before
+_IDLE_SECONDS = 5
+_TRIES = 4
+
+
+def time_node(
+    before: Images, after: Images, question: str, rounds: int, parameters: Mapping[str, Any]
+) -> tuple[list[dict[str, float]], float]:
+    """Each round's seconds, and the idle node's share of a core. Only the gesture differs in `after`."""
+    domain = free_domain()
+    with (
+        node_process(domain, parameters, ros_arguments=["--log-level", "error"]) as process,
+        closing(Client(domain, process, RATE)) as client,
+    ):
+        trials = _Trials(client, before, after, question)
+        client.wait_for_model()
+        laps = [{name: trials.run(lead) for name, lead in _LEADS.items()} for _ in range(rounds)]
+        time.sleep(2 * SETTLED / SECOND)  # for its last thorough looks
+        start, used = time.monotonic(), _cpu_seconds(process.pid)
+        time.sleep(_IDLE_SECONDS)
+        return laps, round((_cpu_seconds(process.pid) - used) / (time.monotonic() - start), 2)
+
+
+class _Trials:
+    def __init__(self, client: Client, before: Images, after: Images, question: str) -> None:
+        self._client, self._poses, self._question, self._shift = client, (before, after), question, 0
+        self._heard: queue.SimpleQueue[tuple[float, msg.Answer]] = queue.SimpleQueue()
+        client.node.create_subscription(
+            msg.Answer, "/eqa/answer", lambda answer: self._heard.put((time.perf_counter(), answer)), 10
+        )
+
+    def run(self, lead: float) -> float:
+        """An answer counts only if it is about the new gesture, whose frames a busy machine may delay."""
+        for _ in range(_TRIES):
+            self._shift = (self._shift + _SHIFT) % (8 * _SHIFT)
+            before, after = (
+                {v: np.roll(rgb, self._shift, 1) for v, rgb in pose.items()} for pose in self._poses
+            )
+            messages = camera_messages(after)
+            self._client.show(before)
+            self._ask()  # so that the table is known, however slow the machine
+            time.sleep(Timing.gesture_window)
+            self._client.stream(messages)
+            changed = time.time_ns()
+            time.sleep(lead)
+            seconds, answer = self._ask()
+            if stamp_of(answer) >= changed:
+                return seconds
+        raise SetupError(
+            f"the node does not answer about the new gesture ({answer.sentence}); pass --no-node"
+        )
+
+    def _ask(self) -> tuple[float, msg.Answer]:
+        start = time.perf_counter()
+        self._client.say(self._question)
+        self._client.wait_for(self._heard.qsize, "an answer")
+        heard, answer = self._heard.get()
+        return heard - start, answer
+
+
+def _cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

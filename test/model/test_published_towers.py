@@ -1,0 +1,86 @@
+"""Our towers against transformers' own, on the published weights."""
+
+import json
+
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer, OwlViTForObjectDetection
+
+from eqamx_ros.core.errors import ModelError
+from eqamx_ros.core.images import read_image
+from eqamx_ros.core.resources import resource
+from eqamx_ros.inference.encoders import find_encoder
+from eqamx_ros.model.config import ENCODERS
+from eqamx_ros.model.detector import Detector, name_logits
+from eqamx_ros.model.minilm import LAYERS
+from eqamx_ros.model.namer import Namer
+from eqamx_ros.model.patch_encoder import PatchEncoder
+from eqamx_ros.model.pixels import resize
+from eqamx_ros.model.sentence_encoder import SentenceEncoder
+
+CPU = torch.device("cpu")
+TEXTS = ["mug", "Crème brûlée", "kid's 42 toy cars"]
+
+
+@pytest.fixture(autouse=True)
+def _no_gradients():
+    with torch.no_grad():
+        yield
+
+
+def picture(folder, width, height):
+    rgb = resize(read_image(resource("demo") / "table_exo.jpg"), width, height)
+    settings = json.loads((folder / "preprocessor_config.json").read_text())
+    pixels = (torch.tensor(rgb) / 255 - torch.tensor(settings["image_mean"])) / torch.tensor(
+        settings["image_std"]
+    )
+    return rgb, pixels.permute(2, 0, 1)[None]
+
+
+def test_the_detector_equals_owl_vit_on_its_own_square():
+    folder = find_encoder(ENCODERS["detector"])
+    rgb, pixels = picture(folder, 768, 768)
+    prompts = AutoTokenizer.from_pretrained(folder)(
+        [f"a photo of a {x}" for x in TEXTS], padding=True, return_tensors="pt"
+    )
+    theirs = OwlViTForObjectDetection.from_pretrained(folder)(pixel_values=pixels, **prompts)
+    detector = Detector(folder, CPU, "onnx")
+    ours, (center, size) = detector.detect(rgb, cells=24 * 24), theirs.pred_boxes[0].split(2, 1)
+    corners = torch.cat([center - size / 2, center + size / 2], 1).clamp(0, 1)
+    torch.testing.assert_close(ours.boxes, corners, atol=1e-3, rtol=0)
+    torch.testing.assert_close(
+        name_logits(ours.embeddings, detector.embed(TEXTS)), theirs.logits[0], atol=0.01, rtol=0
+    )
+
+
+def test_the_patch_encoder_equals_dinov2():
+    folder = find_encoder(ENCODERS["patches"])
+    rgb, pixels = picture(folder, 140, 98)
+    theirs = AutoModel.from_pretrained(folder)(pixels).last_hidden_state[:, 1:]
+    ours = PatchEncoder(folder, CPU, "onnx").encode([rgb])
+    torch.testing.assert_close(ours.flatten(2).mT, theirs, atol=2e-3, rtol=0)
+
+
+def test_the_sentence_encoder_equals_minilm():
+    folder = find_encoder(ENCODERS["sentences"])
+    tokens = AutoTokenizer.from_pretrained(folder)(TEXTS, padding=True, return_tensors="pt")
+    theirs = AutoModel.from_pretrained(folder)(**tokens, output_hidden_states=True).hidden_states[LAYERS]
+    ours = SentenceEncoder(folder)(TEXTS)
+    torch.testing.assert_close(ours.features[ours.mask], theirs[ours.mask], atol=1e-4, rtol=0)
+
+
+@pytest.mark.skipif("namer" not in ENCODERS, reason="the model has no namer")
+def test_the_namer_equals_siglip():
+    folder = find_encoder(ENCODERS["namer"])
+    rgb, pixels = picture(folder, 224, 224)
+    namer = Namer(folder, CPU, "plain")
+    ids = torch.tensor([namer._towers.tokenizer("captions").encode(TEXTS[2]).ids])
+    theirs = AutoModel.from_pretrained(folder)(input_ids=ids, pixel_values=pixels)
+    torch.testing.assert_close(namer.look(rgb), theirs.image_embeds[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(namer.embed(TEXTS[2:]), theirs.text_embeds, atol=1e-4, rtol=0)
+
+
+def test_damaged_weights_are_blamed_on_their_folder(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(ModelError, match=f"cannot load the encoder in {tmp_path}"):
+        PatchEncoder(tmp_path, CPU)
