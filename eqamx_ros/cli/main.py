@@ -10,9 +10,12 @@ from eqamx_ros.cli import (
     bench,
     compare,
     demo,
+    dictate,
     download,
     evaluate,
+    experiments,
     export,
+    finetune,
     generate,
     import_caesar,
     replay,
@@ -34,10 +37,13 @@ def eqamx() -> None:
 app.command()(ask.ask)
 app.command()(download.download)
 app.command()(train.train)
+app.command()(finetune.finetune)
 app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command()(replay.replay)
 app.command()(compare.compare)
+app.command()(experiments.experiments)
+app.command()(dictate.dictate)
 app.command()(generate.generate)
 app.command()(import_caesar.import_caesar)
 app.command()(demo.demo)

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+from torch import Tensor
+
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.query import Query
+from eqamx_ros.core.terms import COLORS
 from eqamx_ros.inference.engine import Engine
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.reading import read_question
+from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.tower_runner import TowerRunner
 
 
@@ -29,6 +33,28 @@ class Workings:
     def lexicon(self) -> Lexicon:
         """The names that the engine knows."""
         return self.engine._lexicon
+
+    @property
+    def captions(self) -> Lexicon:
+        """The same names, and the colours, in the namer's space."""
+        return self.engine._captions
+
+    @property
+    def color_captions(self) -> dict[str, str]:
+        """What each of COLORS is called among the captions."""
+        from eqamx_ros.model.glosses import COLOR_NAMES
+
+        return dict(zip(COLORS, COLOR_NAMES, strict=True))
+
+    def second_look(self, scene: Scene, number: int, fact: str) -> Tensor:
+        """An object's vector, whose product with a caption is added to a photograph's logit of the fact."""
+        from eqamx_ros.inference import naming
+
+        if number not in (looks := scene.inventory.second_looks):
+            crop = naming.SecondLook(self.engine._namer, self.captions, scene)._crop(number)
+            looks[number] = self.engine._namer.look(crop)
+        weights = naming._NAME_WEIGHTS if fact == "name" else naming._COLOR_WEIGHTS
+        return looks[number] * naming.LOGIT_SCALE * weights[0]
 
     def read(self, question: str) -> Query:
         """What the engine takes the words to mean."""

@@ -1,0 +1,1 @@
+"""Teach a finished model from a user's question file."""
