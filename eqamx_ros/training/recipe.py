@@ -73,7 +73,7 @@ def read_settings(default: Path, path: Path | None) -> dict:
     return settings
 
 
-def _read(path: Path, example: str = "train_grounded.yaml") -> dict:
+def _read(path: Path, example: str) -> dict:
     try:
         return yaml.safe_load(path.read_bytes()) or {}
     except (OSError, yaml.YAMLError) as error:
