@@ -146,7 +146,7 @@ class Tuning:
                 torch.stack([self._workings.captions.embed(key) for key in keys.values()]), rows, known
             )
             tables = second_look_tables(self._workings, examples, fact)
-            self._stage(f"{fact}_captions", partial(WordTraining, balance=SECOND_LOOK), words, tables)
+            self._stage(f"{fact}_captions", partial(WordTraining, balance=SECOND_LOOK[fact]), words, tables)
             self._carry(
                 "captions", {keys[value]: words()[row] for value, row in zip(taught, rows, strict=True)}
             )

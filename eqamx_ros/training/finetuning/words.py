@@ -26,7 +26,8 @@ class Balance(NamedTuple):
 # The detector is so unsure of most names that a new one would win everywhere with a tenth of the chance.
 # Sharpening makes the loss care which name comes first.
 FIRST_LOOK = Balance(4.0, 3.0, 0.1)
-SECOND_LOOK = Balance(0.7, 1.0, 1.0)
+# The colour head has been taught and rehearsed by then, so the namer need only stop contradicting it.
+SECOND_LOOK = {"name": Balance(0.7, 1.0, 1.0), "color": Balance(0.3, 0.01, 3.0)}
 
 
 class WordVectors(nn.Module):
