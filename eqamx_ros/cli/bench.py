@@ -78,7 +78,7 @@ def _beside_peers(
         for repository in ModelConfig.read(model or resource("models")).encoders.values():
             find_encoder(repository, encoders)
     find_encoder(runners.SMOLVLM)
-    makers = {
+    makers: dict[str, Any] = {
         "eqamx_ros": partial(runners.Ours, str(device), model, encoders),
         "SmolVLM-256M": partial(runners.SmolVlm, str(device)),
         "Dual Encoder": partial(runners.DualEncoder, str(device), choose_weights("dual_encoder", {}, None)),

@@ -45,11 +45,8 @@ class Rehearsal(Parts):
         """Each part that has been called, by its name in `Parts`."""
         for name, call in vars(self).items():
             if (part := getattr(call, "part", None)) in self.calls:
-                calls = self.calls[part]
-                yield (
-                    name,
-                    _export(name, part, list(map(_padded, calls)) if name == "read_question" else calls),
-                )
+                calls = [_padded(call) if name == "read_question" else call for call in self.calls[part]]
+                yield f"parts/{name}", _export(name, part, calls)
 
 
 def tower_programs(towers: Towers, names: Sequence[str]) -> Iterator[tuple[str, ExportedProgram]]:
@@ -60,11 +57,14 @@ def tower_programs(towers: Towers, names: Sequence[str]) -> Iterator[tuple[str, 
             shapes = [
                 (n, rows * tower.stem.patch, columns * tower.stem.patch, 3) for n, rows, columns in _GRIDS
             ]
-            yield name, _export(name, tower, [(_pattern(shape),) for shape in shapes])
+            yield f"towers/{name}", _export(name, tower, [(_pattern(shape),) for shape in shapes])
         else:
             tokenizer = towers.tokenizer(name)
             ids = [torch.tensor([text.ids for text in tokenizer.encode_batch(texts)]) for texts in _TEXTS]
-            yield name, _export(name, tower, [(x, x > 0) if name == "sentences" else (x,) for x in ids])
+            yield (
+                f"towers/{name}",
+                _export(name, tower, [(x, x > 0) if name == "sentences" else (x,) for x in ids]),
+            )
 
 
 def write_programs(

@@ -50,7 +50,9 @@ def accelerate(stack: Any, backend: str, allow_int8: bool = False) -> Callable[[
 
 
 def _fastest_on_this_cpu() -> str:
-    has = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
+    has: dict[str, Any] = getattr(
+        torch.cpu, "get_capabilities", dict
+    )()  # older releases of torch cannot tell
     if has.get("amx_bf16"):
         return BFLOAT16
     # int8 is only for those who ask: it moves the boxes, and with AVX2 alone it can be no faster.

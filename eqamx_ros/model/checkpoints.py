@@ -29,7 +29,10 @@ def load_published(
     """The network with the weights in `folder`, which `translate` gives our names."""
     with torch.device("meta"):  # random weights would take a second to draw, only to be replaced
         network = build()
-    network.load_state_dict(translate(load_file(folder / "model.safetensors")), assign=True)
+    weights = translate(load_file(folder / "model.safetensors"))
+    # The file stays mapped, and in memory, while any tensor points into it. A back end takes the stack's.
+    own = {name: value if name.startswith("stack.") else value.clone() for name, value in weights.items()}
+    network.load_state_dict(own, assign=True)
     return network.eval().requires_grad_(False)
 
 
@@ -45,7 +48,7 @@ def renamed(weights: Weights, names: Mapping[str, str]) -> dict[str, Tensor]:
 
 def blocks(weights: Weights, ours: str, theirs: str, names: BlockNames, depth: int) -> dict[str, Tensor]:
     """The first `depth` blocks, each with its query, key and value joined into one product."""
-    found = {}
+    found: dict[str, Tensor] = {}
     for index in range(depth):
         target, source = f"{ours}.{index}", f"{theirs}.{index}"
         single = {f"{target}.{part}": f"{source}.{getattr(names, part)}" for part in names._fields[1:]}

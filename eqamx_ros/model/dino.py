@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from eqamx_ros.model import checkpoints
 from eqamx_ros.model.torchscript import exported
-from eqamx_ros.model.transformer import Stack, Stem
+from eqamx_ros.model.transformer import PictureTower, Stack, Stem
 
 PATCH = 14
 PATCH_DIM = 384
@@ -18,7 +18,7 @@ _BLOCK = checkpoints.BlockNames(
 )
 
 
-class PatchTower(nn.Module):
+class PatchTower(PictureTower):
     """From pictures to one feature vector for each patch."""
 
     def __init__(self, depth: int = _DEPTH) -> None:
@@ -27,19 +27,9 @@ class PatchTower(nn.Module):
         self.stack = Stack(PATCH_DIM, 6, depth, _EPSILON)
         self.norm = nn.LayerNorm(PATCH_DIM, _EPSILON)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """uint8 (batch, height, width, 3) to (batch, rows, columns, PATCH_DIM)."""
-        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
-        return self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
-
-    @exported
-    def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
-        """What comes before the stack."""
-        return self.stem(pictures, positions)
-
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """What comes after it."""
+        """(batch, rows, columns, PATCH_DIM)."""
         return self.norm(tokens[:, 1:]).unflatten(1, (rows, -1))
 
 

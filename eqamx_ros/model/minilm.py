@@ -1,6 +1,7 @@
 """The first layers of MiniLM in plain scriptable torch, and how to read its published weights."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -27,7 +28,7 @@ class SentenceTower(nn.Module):
         super().__init__()
         self.words, self.places = Table(_WORDS, FEATURES), Table(_LONGEST, FEATURES)
         self.norm = nn.LayerNorm(FEATURES, _EPSILON)
-        self.blocks = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(depth))
+        self.blocks: Any = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(depth))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Both are (batch, tokens), and `mask` is False for padding. Gives (batch, tokens, FEATURES)."""

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from eqamx_ros.model import checkpoints
 from eqamx_ros.model.torchscript import exported
-from eqamx_ros.model.transformer import Stack, Stem, Table
+from eqamx_ros.model.transformer import PictureTower, Stack, Stem, Table
 
 TEXT_DIM = 512
 PATCH = 32
@@ -37,7 +37,7 @@ class _CornerStem(Stem):
         return torch.cat([self.learned_positions[:1], square[:rows, :columns].flatten(0, 1)])
 
 
-class BoxTower(nn.Module):
+class BoxTower(PictureTower):
     """From pictures to one box and one embedding for each patch."""
 
     def __init__(self, depth: int = _DEPTH) -> None:
@@ -50,11 +50,6 @@ class BoxTower(nn.Module):
         )
         self.name, self.shift, self.scale = (nn.Linear(_WIDTH, size) for size in (TEXT_DIM, 1, 1))
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """uint8 (batch, height, width, 3) to (batch, rows, columns, 4 + TEXT_DIM + 2); see `Detections`."""
-        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
-        return self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
-
     @exported
     def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
         """What comes before the stack."""
@@ -62,7 +57,7 @@ class BoxTower(nn.Module):
 
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """What comes after it."""
+        """(batch, rows, columns, 4 + TEXT_DIM + 2); see `Detections`."""
         tokens = self.last_norm(tokens)
         tokens = self.head_norm(tokens[:, 1:] * tokens[:, :1]).unflatten(1, (rows, -1))
         side, columns = self.stem.side, tokens.shape[2]

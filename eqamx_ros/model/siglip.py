@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from eqamx_ros.model import checkpoints, owl
 from eqamx_ros.model.torchscript import exported
-from eqamx_ros.model.transformer import Block, Stack, Stem, Table
+from eqamx_ros.model.transformer import Block, PictureTower, Stack, Stem, Table
 
 SIDE = 224  # pixels
 LOOK_DIM = 768
@@ -18,7 +18,7 @@ _WORDS, _CAPTION_TOKENS = 32000, 64  # it was trained on captions padded to this
 _END = "</s>"
 
 
-class LookTower(nn.Module):
+class LookTower(PictureTower):
     """From a picture to a unit vector in the captions' space."""
 
     def __init__(self, depth: int = _DEPTH) -> None:
@@ -28,19 +28,9 @@ class LookTower(nn.Module):
         self.pool = Block(LOOK_DIM, _HEADS, _EPSILON, "tanh")  # its first norm is the stack's last
         self.probe = nn.Parameter(torch.zeros(1, 1, LOOK_DIM))
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """uint8 (batch, height, width, 3) to (batch, LOOK_DIM)."""
-        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
-        return self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
-
-    @exported
-    def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
-        """What comes before the stack."""
-        return self.stem(pictures, positions)
-
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """What comes after it: a learned query attends to the patches."""
+        """(batch, LOOK_DIM): a learned query attends to the patches."""
         both = torch.cat([self.probe.expand(tokens.shape[0], 1, -1), self.pool.norm1(tokens)], 1)
         qkv = self.pool.qkv(both).unflatten(2, (3, self.pool.heads, -1)).permute(2, 0, 3, 1, 4)
         mixed = functional.scaled_dot_product_attention(qkv[0, :, :, :1], qkv[1, :, :, 1:], qkv[2, :, :, 1:])

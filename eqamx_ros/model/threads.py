@@ -11,7 +11,8 @@ import torch
 
 from eqamx_ros.core.terms import VIEWS
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _this_thread = threading.local()
 
 

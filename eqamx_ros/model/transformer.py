@@ -1,5 +1,7 @@
 """The transformer layers that all the frozen encoders are made of, in plain scriptable torch."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -84,6 +86,28 @@ class Stem(nn.Module):
         pixels = (cut.contiguous().float() - self.mean) / self.std
         patches = self.projection(pixels.flatten(3).flatten(1, 2))
         return torch.cat([self.summary.expand(pictures.shape[0], -1, -1), patches], 1) + positions
+
+
+class PictureTower(nn.Module):
+    """A stem, a stack and a `head(tokens, rows)`. They are apart so that a back end can run the stack."""
+
+    if TYPE_CHECKING:  # TorchScript would take these for attributes
+        stem: Stem
+        stack: Stack
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """From uint8 (batch, height, width, 3)."""
+        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
+        return self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
+
+    @exported
+    def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
+        """What comes before the stack."""
+        return self.stem(pictures, positions)
+
+    def head(self, tokens: Tensor, rows: int) -> Tensor:
+        """What comes after it."""
+        raise NotImplementedError
 
 
 class Table(nn.Module):

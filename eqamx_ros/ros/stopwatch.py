@@ -50,7 +50,7 @@ def time_node(
 class _Trials:
     def __init__(self, client: Client, before: Images, after: Images, question: str) -> None:
         self._client, self._poses, self._question, self._shift = client, (before, after), question, 0
-        self._heard: queue.SimpleQueue[tuple[float, msg.Answer]] = queue.SimpleQueue()
+        self._heard: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
         client.node.create_subscription(
             msg.Answer, "/eqa/answer", lambda answer: self._heard.put((time.perf_counter(), answer)), 10
         )

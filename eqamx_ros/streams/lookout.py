@@ -8,7 +8,7 @@ from eqamx_ros.streams.poses import moved
 from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.streams.track import Frame
 
-PERIOD = 0.15  # seconds between looks; a pose that lasts from one to the next is being held
+PERIOD = 0.1  # seconds between looks; a pose that lasts from one to the next is being held
 # A pose this old is unlikely to be followed by a question, so the detector may take its time over it.
 SETTLED = 5 * SECOND
 

@@ -96,9 +96,13 @@ def test_a_bundle_replaces_no_file_unasked(bundle):
 def test_exported_programs_take_other_sizes_and_equal_eager(tmp_path):
     model = packing._eager_model(resource("models"), None)
     parts = packing.rehearse(model)
-    first_parts = itertools.islice(parts.programs(), 3)  # all of them take half a minute
+    first_parts = itertools.islice(parts.programs(), 2)  # all of them take half a minute
     write_programs(tmp_path, [*first_parts, *tower_programs(model.towers, ["patches"])], {})
     pictures = torch.randint(256, (3, 70, 126, 3), dtype=torch.uint8)
-    (exported,) = torch.export.load(tmp_path / "patches.pt2").module()(pictures)
+    (exported,) = torch.export.load(tmp_path / "towers/patches.pt2").module()(pictures)
     torch.testing.assert_close(exported, model.towers.tower("patches")(pictures), atol=1e-3, rtol=0)
-    assert len(list(tmp_path.glob("*.pt2"))) == 4
+    features, mask = torch.randn(1, 48, 384), torch.arange(48)[None] < 5
+    slots = torch.export.load(tmp_path / "parts/read_question.pt2").module()(features, mask)[1:]
+    torch.testing.assert_close(
+        slots, tuple(parts.read_question(features[:, :5], mask[:, :5]).values())[1:], atol=1e-3, rtol=0
+    )

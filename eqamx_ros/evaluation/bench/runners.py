@@ -52,7 +52,8 @@ class SmolVlm:
         return str(self._processor.decode(tokens[0, -_NEW_TOKENS:]))
 
     def turn(self, images: Images) -> Laps:
-        timed(laps := {}, "smolvlm", self.answer, images)
+        laps: Laps = {}
+        timed(laps, "smolvlm", self.answer, images)
         return laps
 
 
@@ -65,8 +66,8 @@ class DualEncoder:
         from eqamx_ros.model.paper.network import PaperNetwork
 
         self._backbone = load_backbone("dual_encoder", weights, Scale()).to(device)
-        sizes = self._backbone.visual_dim, self._backbone.verbal_dim
-        self._network = PaperNetwork(*sizes, {"OAQ": COLORS}, *_PAPER_SIZES).eval().to(device)
+        visual, verbal = self._backbone.visual_dim, self._backbone.verbal_dim
+        self._network = PaperNetwork(visual, verbal, {"OAQ": COLORS}, *_PAPER_SIZES).eval().to(device)
 
     @torch.no_grad()
     def answer(self, images: Images) -> str:
@@ -75,7 +76,8 @@ class DualEncoder:
         return COLORS[int(self._network(*embeddings)[0][0].argmax())]
 
     def turn(self, images: Images) -> Laps:
-        timed(laps := {}, "dual_encoder", self.answer, images)
+        laps: Laps = {}
+        timed(laps, "dual_encoder", self.answer, images)
         return laps
 
 
@@ -103,7 +105,8 @@ class Ours:
 
     def turn(self, images: Images) -> Laps:
         self._inner.clear()
-        scene = timed(laps := {}, "new_scene", self.answer, images)
+        laps: Laps = {}
+        scene = timed(laps, "new_scene", self.answer, images)
         laps |= {STAGE + name: seconds for name, seconds in _stages(self._inner).items()}
         timed(laps, "further_question", self._engine.ask, scene, f"is there a {next(self._names)}")
         timed(laps, "naming", self._engine.ask, scene, "what is that")

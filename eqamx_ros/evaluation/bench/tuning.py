@@ -58,7 +58,8 @@ def compare_backends(
 
 def _turn(engine: Engine, images: Mapping[str, Rgb], ask: bool) -> Laps:
     """Every step ends with its result on the host, so none needs a wait for the device."""
-    timed(laps := {}, "encoders", _encode, engine, images)
+    laps: Laps = {}
+    timed(laps, "encoders", _encode, engine, images)
     scene = timed(laps, "scene", engine.observe, images)
     if ask:
         laps["answer"] = laps["scene"]
