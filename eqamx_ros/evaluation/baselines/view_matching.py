@@ -20,7 +20,7 @@ class ViewMatching:
     """A tally over each thing and each pair of views that plainly show it."""
 
     def __init__(self) -> None:
-        self._pairs: list[tuple[bool, bool]] = []  # found in both views, and matched
+        self._pairs: list[list[bool]] = []  # found in both views, and matched
         self._joins: list[bool] = []  # for two boxes of things that were joined: the things differ
 
     def add(self, scene: Scene, images: Mapping[str, Path]) -> None:
@@ -32,8 +32,9 @@ class ViewMatching:
         shows = {view: _shows(scene, view, sightings[view].boxes) for view in images}
         for a, b in combinations(images, 2):
             plain = np.minimum(sightings[a].visibility, sightings[b].visibility) >= _PLAIN_VISIBILITY
-            found, both = shows[a].any(0) & shows[b].any(0), shows[a] & shows[b]
-            self._pairs += zip(found[plain], both.any(0)[plain], strict=True)
+            both = shows[a] & shows[b]
+            verdicts = np.column_stack([shows[a].any(0) & shows[b].any(0), both.any(0)])
+            self._pairs += verdicts[plain].tolist()
             self._joins += list(~both.any(1)[shows[a].any(1) & shows[b].any(1)])
 
     def metrics(self) -> Metrics:
