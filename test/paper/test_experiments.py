@@ -56,6 +56,12 @@ def test_a_score_and_its_interval_are_those_of_eval():
     assert ours.interval == pytest.approx([100 * end for end in theirs["interval"]], abs=1.5)
 
 
+def test_every_answer_counts_when_few_questions_have_a_frequent_one():
+    answers = ["mug"] * 5 + list("abcdefghi")
+    questions = [Question({}, "?", Expectation(answers=(answer,), task="OG")) for answer in answers]
+    assert Scorer(questions).score(np.array([[1.0] * 5 + [0.0] * 9]))["OG"].value == pytest.approx(10)
+
+
 def test_a_difference_is_paired_by_scene():
     scorer = Scorer(QUESTIONS)
     assert (scorer.score(RIGHT)["OAQ"] - scorer.score(RIGHT.copy())["OAQ"]).interval == (0, 0)

@@ -66,28 +66,24 @@ class Scorer:
         drawn = np.random.default_rng(0).multinomial(scenes, np.full(scenes, 1 / scenes), _RESAMPLES)
         self._weights = np.vstack([np.ones(scenes), drawn])  # the first row is the test set itself
 
-    def score(self, right: Floats, fewest: int = MIN_OCCURRENCES) -> Scores:
-        """`right` is (seeds, questions), NaN where not asked. Answers rarer than `fewest` do not count."""
+    def score(self, right: Floats) -> Scores:
+        """`right` is (seeds, questions), NaN where not asked."""
         scores = {}
         for task in map(str, Task):
             rows = [at for at, item in enumerate(self._expected) if item.task == task and right[0, at] >= 0]
             if rows:
-                scores[task] = self._macro(right, rows, fewest)
+                scores[task] = self._macro(right, rows)
         return with_mean(scores)
 
-    def _macro(self, right: Floats, rows: list[int], fewest: int) -> Estimate:
-        answers = {row: self._expected[row].answers[0] for row in rows}
-        counts = Counter(answers.values())
-        # As in `eqamx eval`: plain accuracy when no answer is frequent.
-        classes = {row: name for row, name in answers.items() if counts[name] >= fewest} or dict.fromkeys(
-            rows, ""
-        )
-        verdicts, class_of = (
-            right[:, list(classes)],
-            np.unique(list(classes.values()), return_inverse=True)[1],
-        )
+    def _macro(self, right: Floats, rows: list[int]) -> Estimate:
+        counts = Counter(self._expected[row].answers[0] for row in rows)
+        frequent = [row for row in rows if counts[self._expected[row].answers[0]] >= MIN_OCCURRENCES]
+        # As in `eqamx eval`, unless the test set is so small that a few answers would stand for them all.
+        rows = frequent if 2 * len(frequent) >= len(rows) else rows
+        verdicts = right[:, rows]
+        class_of = np.unique([self._expected[row].answers[0] for row in rows], return_inverse=True)[1]
         members = np.eye(class_of.max() + 1)[class_of]  # (questions, classes)
-        weights = self._weights[:, self._scene[list(classes)]]  # (resamples, questions)
+        weights = self._weights[:, self._scene[rows]]  # (resamples, questions)
         # Each row draws its own seeds: two models that share a seed's number share little else.
         seeds, random = len(right), np.random.default_rng(zlib.crc32(verdicts.tobytes()))
         shares = np.vstack([np.ones(seeds), random.multinomial(seeds, np.full(seeds, 1 / seeds), _RESAMPLES)])

@@ -54,11 +54,16 @@ class Experiments:
             verdicts = compute_verdicts(asked, folder, device=str(self._device), encoders=self._encoders)
         print("Comparing the backbones", flush=True)
         results = tables.backbones({k: self._trials(k, features[k], "comparison") for k in KINDS}, verdicts)
-        clip = tables.Comparison(self._trials("clip", features["clip"], "ablations"), verdicts)
-        for ablation in (tables.gestures, tables.codebooks, tables.views, tables.tasks):
+        write_results(results + self._ablations(features["clip"], verdicts), self._out)
+
+    def _ablations(self, clip: Features, verdicts: list[bool] | None) -> list[tables.ResultTable]:
+        print("Comparing gestures", flush=True)
+        results = tables.gestures(tables.Comparison(self._trials("clip", clip, "ablations"), verdicts))
+        large = self._trials("clip", clip, "ablations", epochs=self._settings["large_epochs"])
+        for ablation in (tables.codebooks, tables.views, tables.tasks):
             print(f"Comparing {ablation.__name__}", flush=True)
-            results += ablation(clip)
-        write_results(results, self._out)
+            results += ablation(tables.Comparison(large, verdicts))
+        return results
 
     def _features(self, recipe: PaperRecipe) -> Features:
         weights = choose_weights(recipe.kind, recipe.weights, self._encoders)
@@ -66,11 +71,10 @@ class Experiments:
             recipe.kind, weights, recipe.scale, self._out / "features", self._device, self._encoders
         )
 
-    def _trials(self, kind: str, features: Features, part: str) -> Trials:
+    def _trials(self, kind: str, features: Features, part: str, **changes: int) -> Trials:
         train, test = (self._questions(split, self._settings[part][split]) for split in ("train", "test"))
-        return Trials(
-            self._recipes[kind], features, train, test, self._settings["seeds"], self._out / _TRIALS
-        )
+        recipe = replace(self._recipes[kind], **changes)
+        return Trials(recipe, features, train, test, self._settings["seeds"], self._out / _TRIALS)
 
     def _questions(self, split: str, scenes: int) -> list[Question]:
         return [question for scene in self._scenes[split][:scenes] for question in scene]
@@ -81,8 +85,8 @@ def _read_scale(path: Path | None) -> dict[str, Any]:
     seeds = settings["seeds"]
     if not seeds or any(type(seed) is not int or seed < 0 or seeds.count(seed) > 1 for seed in seeds):
         raise InputError(f"{path} sets seeds to {seeds}; list different whole numbers, such as [1, 2, 3]")
-    if min(*settings["comparison"].values(), *settings["ablations"].values()) < 1:
-        raise InputError(f"{path} asks for no scenes; give a positive number for train and test")
+    if min(*settings["comparison"].values(), *settings["ablations"].values(), settings["large_epochs"]) < 1:
+        raise InputError(f"{path} asks for no scenes or no epochs; give positive numbers")
     return settings
 
 

@@ -89,15 +89,15 @@ def gestures(comparison: Comparison) -> list[ResultTable]:
     scenes = min(filter(None, counts), default=0)
     for situation, label in _SITUATIONS.items():
         right = trials.run(situation=situation, scenes=scenes).right["all"]
-        ours = comparison.scorer.score(right, fewest=1)
+        ours = comparison.scorer.score(right)
         rows.append(Row(f"CLIP with VQ, {label}", ours, _scores(published.GESTURES[situation])))
         if comparison.grounded is not None:
             same = np.where(np.isnan(right[:1]), np.nan, comparison.grounded)
-            rows.append(Row(f"{_GROUNDED}, {label}", comparison.scorer.score(same, fewest=1)))
+            rows.append(Row(f"{_GROUNDED}, {label}", comparison.scorer.score(same)))
     notes = [
         _origin(trials),
-        f"CLIP is trained on {scenes} scenes of each situation, the most that all have, and tested on that "
-        "situation's test scenes. Those are few, so every answer counts in the mean recall, however rare.",
+        f"CLIP is trained for {trials.recipe.epochs} epochs on {scenes} scenes of each situation, the most "
+        f"that all have, with {len(trials.seeds)} seeds, and tested on that situation's test scenes.",
     ]
     return [ResultTable("gestures", "Table 4: gestures", notes, [*rows, comparison.chance()])]
 
@@ -169,4 +169,5 @@ def _extent(trials: Trials, codebooks: bool = True) -> str:
         f"{len(by_scene(part))} scenes ({len(part):,} questions)" for part in (trials.train, trials.test)
     )
     setting = f" VQ has {trials.recipe.codebooks} codebooks." if codebooks else ""
-    return f"Trained on {train} with {len(trials.seeds)} seeds, and tested on {test}.{setting}"
+    effort = f"for {trials.recipe.epochs} epochs with {len(trials.seeds)} seeds"
+    return f"Trained on {train} {effort}, and tested on {test}.{setting}"

@@ -18,7 +18,8 @@ Written by `eqamx experiments`. A figure is macro accuracy in percent, averaged 
 width of its 95% interval, from resampling the test scenes and the seeds. Differences are paired by scene,
 and bold where the interval excludes zero. Unless a row names several tasks, each task has its own model.
 The grounded model is one model that works out the task, and has its own training data. It counts as wrong
-when it asks back. Chance is a uniform guess among a task's answers.
+when it asks back. Chance is a uniform guess among a task's answers. Answers that occur fewer than five times
+are left out of the mean recall, unless that would leave out most of a task's questions.
 
 **[In brackets] is the paper's figure. It comes from other data, and is not comparable with ours.**
 """
