@@ -71,7 +71,7 @@ class Experiments:
             recipe.kind, weights, recipe.scale, self._out / "features", self._device, self._encoders
         )
 
-    def _trials(self, kind: str, features: Features, part: str, **changes: int) -> Trials:
+    def _trials(self, kind: str, features: Features, part: str, **changes: Any) -> Trials:
         train, test = (self._questions(split, self._settings[part][split]) for split in ("train", "test"))
         recipe = replace(self._recipes[kind], **changes)
         return Trials(recipe, features, train, test, self._settings["seeds"], self._out / _TRIALS)
@@ -90,7 +90,7 @@ def _read_scale(path: Path | None) -> dict[str, Any]:
     return settings
 
 
-def _recipe(kind: str, path: Path | None, scale: dict[str, int]) -> PaperRecipe:
+def _recipe(kind: str, path: Path | None, scale: dict[str, Any]) -> PaperRecipe:
     recipe = read_paper_recipe(kind, path)
     if not recipe.frozen or not recipe.codebooks or any(recipe.embedding % n for n in published.CODEBOOKS):
         raise InputError(
