@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+LEAD_ORDER = ("exo", "ego", "top")  # the robot's own camera sees the speaker best
 VIEWS = ("ego", "exo", "top")
 COLORS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 

@@ -10,9 +10,11 @@ from eqamx_ros.core.query import Query
 from eqamx_ros.core.terms import COLORS
 from eqamx_ros.inference.engine import Engine
 from eqamx_ros.inference.lexicon import Lexicon
+from eqamx_ros.inference.naming import COLOR_WEIGHTS, NAME_WEIGHTS, SecondLook
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.reading import read_question
 from eqamx_ros.inference.scene import Scene
+from eqamx_ros.model.glosses import COLOR_NAMES
 from eqamx_ros.model.tower_runner import TowerRunner
 
 
@@ -42,19 +44,12 @@ class Workings:
     @property
     def color_captions(self) -> dict[str, str]:
         """What each of COLORS is called among the captions."""
-        from eqamx_ros.model.glosses import COLOR_NAMES
-
         return dict(zip(COLORS, COLOR_NAMES, strict=True))
 
     def second_look(self, scene: Scene, number: int, fact: str) -> Tensor:
         """An object's vector, whose product with a caption is added to a photograph's logit of the fact."""
-        from eqamx_ros.inference import naming
-
-        if number not in (looks := scene.inventory.second_looks):
-            crop = naming.SecondLook(self.engine._namer, self.captions, scene)._crop(number)
-            looks[number] = self.engine._namer.look(crop)
-        weights = naming._NAME_WEIGHTS if fact == "name" else naming._COLOR_WEIGHTS
-        return looks[number] * naming.LOGIT_SCALE * weights[0]
+        weights = NAME_WEIGHTS if fact == "name" else COLOR_WEIGHTS
+        return SecondLook(self.engine._namer, self.captions, scene).vector(number) * weights[0]
 
     def read(self, question: str) -> Query:
         """What the engine takes the words to mean."""

@@ -10,7 +10,9 @@ from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Role, Status
 from eqamx_ros.inference import sentences
 from eqamx_ros.inference.lexicon import Lexicon
+from eqamx_ros.inference.naming import SecondLook
 from eqamx_ros.inference.parts import Parts
+from eqamx_ros.inference.percept import FAMILIAR
 from eqamx_ros.inference.scene import Scene, Trace
 from eqamx_ros.inference.verdict import Verdict, judge, name_chances
 
@@ -33,6 +35,7 @@ class Turn:
     lexicon: Lexicon
     scene: Scene
     min_confidence: float
+    second_look: SecondLook
 
     def answer(self, query: Query, certainty: float, after: Answer | None) -> Answer:
         """`certainty` is the probability that `query` is what the words mean."""
@@ -44,12 +47,19 @@ class Turn:
         ):
             return Answer(Status.UNSUPPORTED, sentence=sentences.COLORLESS, task=query.task)
         context = None if after is None else after._context
+        if query.rules_out and (context is None or not context.traces):
+            return Answer(Status.UNSUPPORTED, sentence="I do not know which one you mean.")
         follows = any(mention.deixis is Deixis.IT for mention in mentions)
         if context is None or after is None or not (follows or query.intent is Intent.REPLY):
             return self._dress(query, self._judge(query), certainty)
         earlier = tuple(dict.fromkeys(n for n in map(self.scene.find, context.traces) if n is not None))
         if context.traces and not earlier:
             return Answer(Status.NOT_FOUND, sentence="I cannot see it any more.", task=query.task)
+        if query.rules_out:
+            others = self._others(query, context.query, earlier, after.status == Status.AMBIGUOUS)
+            if not others:
+                return Answer(Status.NOT_FOUND, sentence="I do not see another one.", task=context.query.task)
+            return self._settle(replace(query, anchor=None), context.query, others, certainty, only=True)
         if query.intent is Intent.REPLY:
             return self._settle(
                 query, context.query, earlier if after.status == Status.AMBIGUOUS else (), certainty
@@ -63,24 +73,41 @@ class Turn:
     ) -> Verdict:
         if query.intent is Intent.REPLY:
             query = replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)
-        return judge(self.parts, self.scene.inventory, self.lexicon, query, focus, among)
+        return judge(self.parts, self.scene.inventory, self.lexicon, query, focus, among, self.second_look)
 
-    def _settle(self, reply: Query, asked: Query, candidates: tuple[int, ...], certainty: float) -> Answer:
-        """Ask the earlier question again, about the object that the reply picks out."""
+    def _others(self, reply: Query, asked: Query, earlier: tuple[int, ...], offered: bool) -> tuple[int, ...]:
+        """What "the other one" or "not the red one" leaves: of those on offer, or else of the same kind."""
+        pool = earlier
+        if not offered or len(earlier) == 1:
+            kind = Mention(reply.target.name or self._label(asked, earlier[0], Role.REFERENT))
+            pool = tuple(number for number, _, _ in self._judge(Query(Intent.COUNT, kind)).objects)
+        unwanted = earlier[0]
+        if pool and reply.anchor is not None and reply.anchor.deixis is not Deixis.IT:
+            among = {number: reply.anchor.name or self._own_label(number) for number in pool}
+            unwanted = self._judge(Query(Intent.REPLY, reply.anchor), among=among).candidates[0]
+        return tuple(number for number in pool if number != unwanted)
+
+    def _settle(
+        self, reply: Query, asked: Query, candidates: tuple[int, ...], certainty: float, only: bool = False
+    ) -> Answer:
+        """Ask the earlier question again, about the object that the reply picks out, if `only` of these."""
         about_anchor = asked.intent in (Intent.COUNT, Intent.EXISTS) and asked.anchor is not None
         described = (asked.anchor or Mention()) if about_anchor else asked.target
         # "The left one" chooses among those on offer. After a bare "that", any object may be meant.
         corrects = reply.target.name not in ("", described.name) or (reply.target.color and described.color)
         among = None
-        if described != Mention(deixis=described.deixis) and not corrects and reply.anchor is None:
+        if only or (described != Mention(deixis=described.deixis) and not corrects and reply.anchor is None):
             among = {number: described.name or self._own_label(number) for number in candidates}
         reply = replace(reply, target=replace(reply.target, name=reply.target.name or described.name))
+        counting = asked.intent in (Intent.COUNT, Intent.EXISTS) and not about_anchor
+        if counting and not only:
+            asked = replace(asked, target=reply.target)  # "and the blue ones?"
+            return self._dress(asked, self._judge(asked), certainty)
         choice = self._judge(reply, among=among)
         if choice.status is not Status.ANSWERED:
             return self._dress(reply, choice, certainty, pending=asked)
-        if asked.intent in (Intent.COUNT, Intent.EXISTS) and not about_anchor:
-            asked = replace(asked, target=reply.target)  # "and the blue ones?"
-            return self._dress(asked, self._judge(asked), certainty)
+        if counting:
+            return self._dress(reply, choice, certainty)
         that = Mention(deixis=Deixis.THAT)
         if about_anchor:
             asked = replace(asked, anchor=that)
@@ -111,6 +138,8 @@ class Turn:
         grounded = [
             self.scene.ground(n, role, self._label(query, n, role), score) for n, role, score in objects
         ]
+        if grounded:
+            grounded[0] = [self._as_answered(query, verdict.value, entry) for entry in grounded[0]]
         firsts = [entries[0] for entries in grounded]
         if answer.status is Status.AMBIGUOUS:
             sentence, meant = sentences.which(firsts), verdict.candidates
@@ -120,6 +149,21 @@ class Turn:
         context = _Context(pending or query, tuple(map(self.scene.trace, meant)))
         entries = tuple(entry for entries in grounded for entry in entries)
         return replace(answer, sentence=sentence, objects=entries, _context=context)
+
+    def _as_answered(self, query: Query, value: str, referent: GroundedObject) -> GroundedObject:
+        """The referent, with what the second look made of it."""
+        if query.intent is Intent.NAME or (
+            query.intent in (Intent.LOCATE, Intent.REPLY) and not query.target.name
+        ):
+            return replace(referent, label=value)
+        if query.intent is not Intent.COLOR:
+            return referent
+        if not query.target.name and self.scene.inventory.familiarity < FAMILIAR:  # or it is seldom wrong
+            names, chances = name_chances(self.scene.inventory, self.lexicon, torch.tensor([referent.id]))
+            referent = replace(
+                referent, label=names[int(self.second_look.names(referent.id, chances[0]).argmax())]
+            )
+        return replace(referent, color=value if referent.color else "")
 
     def _too_close(self, query: Query, verdict: Verdict) -> bool:
         has_referent = (

@@ -1,6 +1,6 @@
 """The one object that programs use: load a model, observe a scene, ask about it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -22,6 +22,7 @@ from eqamx_ros.inference.frames import checked_images, frame_of
 from eqamx_ros.inference.inventory import Inventory
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.loading import Model, open_model
+from eqamx_ros.inference.naming import SecondLook
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.perceiver import Perceiver
 from eqamx_ros.inference.percept import Percept
@@ -30,6 +31,7 @@ from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.backends import ON_ONNX, choose_backend
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.detector import Detector
+from eqamx_ros.model.namer import Namer
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.patch_encoder import PatchEncoder
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
@@ -52,6 +54,8 @@ class Engine:
         self._sentences = SentenceEncoder(model.towers).to(device)
         self._perceiver = Perceiver(self._detector, self._patches, self._parts, threaded=backend in ON_ONNX)
         self._lexicon = Lexicon(model.config.options["probes"], self._parts.probes, self._detector.embed)
+        self._namer = Namer(model.towers, device, backend)
+        self._captions = Lexicon(model.config.options["captions"], self._parts.captions, self._namer.embed)
         self._default_names = model.names
 
     @classmethod
@@ -80,12 +84,12 @@ class Engine:
 
             return cast("Engine", PaperEngine(*arguments))  # it has the same methods
         engine = cls(open_model(*arguments), where, backend)
-        engine._lexicon.use(names or engine._default_names)
+        engine._use(names or engine._default_names)
         return engine
 
     def set_vocabulary(self, path: Path | str | None) -> None:
         """Name objects from this file from now on; None restores the model's default."""
-        self._lexicon.use(read_vocabulary(path) if path else self._default_names)
+        self._use(read_vocabulary(path) if path else self._default_names)
 
     def warm_up(self) -> None:
         """Run everything once, so that the first real question is no slower than the rest."""
@@ -94,6 +98,7 @@ class Engine:
         if self.device != "cpu":  # each number of views has its own graphs
             for count in range(2, len(VIEWS) + 1):
                 self.observe(dict.fromkeys(VIEWS[:count], noise))
+        self._namer.look(noise)
 
     def observe(
         self,
@@ -135,8 +140,13 @@ class Engine:
             raise InputError(f"scene is a {type(scene).__name__}; pass what `Engine.observe` returned")
         known = self._lexicon.vocabulary[0]
         query, certainty = read_question(question, self._sentences, self._parts.read_question, known)
-        turn = Turn(self._parts, self._lexicon, scene, self.min_confidence)
+        second_look = SecondLook(self._namer, self._captions, scene)
+        turn = Turn(self._parts, self._lexicon, scene, self.min_confidence, second_look)
         return replace(turn.answer(query, certainty, after), question=question)
+
+    def _use(self, names: Sequence[str]) -> None:
+        self._captions.use(names)
+        self._lexicon.use(names)
 
 
 def _same(first: Mapping[str, Percept], second: Mapping[str, Percept]) -> bool:

@@ -15,10 +15,13 @@ from eqamx_ros.inference.percept import Percept
 from eqamx_ros.model.case import NAME_DIM, OBJECTS, Case, encode_slots
 from eqamx_ros.model.detector import name_logits
 from eqamx_ros.model.geometry import turn
-from eqamx_ros.model.layers import soft_log
+from eqamx_ros.model.layers import overlaps, soft_log
 
 _UNSEEN_LOGIT = -20.0
-_NAMED_PLACES = 5  # of OBJECTS, kept for what fits a name best, however unlike a thing at hand it is
+_NAMED_PLACES = 7  # of OBJECTS, kept for what fits a name best, however unlike a thing at hand it is
+_RIVAL_NAME = 0.6  # of the margin by which some other name fits a box better counts against the one asked for
+_NESTED, _DUPLICATE = 0.7, 3.0  # a box with this share inside a better one, or round it, loses so many logits
+_REMEMBERED = 256  # names; an inventory lives for as long as its table is still
 
 
 class Inventory:
@@ -32,20 +35,27 @@ class Inventory:
         familiarity = self.gather(lambda _, percept: percept.familiarity)
         codes = self.gather(lambda _, percept: percept.codes)
         colors, self.name_vectors = parts.fuse(codes, self.seen, familiarity, self._embeddings)
-        self.colors = colors.softmax(-1)
+        self._familiarity = familiarity.sum(1) / self.seen.sum(1)
+        # The detector knows that a banana is yellow and a shaded cup white, where pixels alone mislead.
+        known = self._detected(parts.color_probes).amax(1).log_softmax(1) * (1 - self._familiarity[:, None])
+        self.colors = (colors + torch.cat([known, known.amax(1, keepdim=True)], 1)).softmax(-1)
+        self.second_looks: dict[int, Tensor] = {}
         self._layout = self.gather(
             lambda view, percept: turn(percept.layout, torch.tensor(-self.sides[view]))
         )
         self._evidence = self.gather(lambda _, percept: _evidence(percept))
         scores = self.gather(lambda _, percept: percept.scores[:, :2].sigmoid())
         self.thingness, self.wholeness = scores.amax(1).unbind(1)
-        self._familiarity = familiarity.sum(1) / self.seen.sum(1)
         self.familiarity = float(self._familiarity @ self.thingness / (self.thingness.sum() + 1e-6))
         self._salience = torch.maximum(scores[..., 0].sum(1), self._evidence[..., 3].sum(1) * 2)
         self._name_norm = (self.name_vectors @ parts.probes.T).logsumexp(1)
         self._best_score = self._detected(parts.probes).amax((1, 2))
         self._context = self._describe_context()
-        self._name_fits: dict[str, Tensor] = {"": torch.zeros(len(self.members), NAME_DIM)}
+        self._name_fits: dict[str, Tensor] = {}
+        self._nested = torch.zeros(len(self.members), len(self.members), dtype=torch.bool)
+        for at, boxes in enumerate(self.gather(lambda _, percept: percept.boxes).unbind(1)):
+            inside = overlaps(boxes[None])[1][0] * self.seen[:, at]
+            self._nested |= torch.maximum(inside, inside.T) > _NESTED
 
     def gather(self, column: Callable[[str, Percept], Tensor]) -> Tensor:
         """A value of each candidate, laid out as (objects, views, ...) with zeros where a view is blind."""
@@ -73,7 +83,8 @@ class Inventory:
         names = torch.stack([self._name_fit(name, embed) for name in wanted])
         priority = self._salience.clone()
         for fit in (fit for fit, name in zip(names, wanted, strict=True) if name):
-            priority[(fit[:, 2] + fit[:, 7]).topk(_NAMED_PLACES).indices] += 0.5
+            ranking = torch.lerp(fit[:, -3], fit[:, 2] + fit[:, 7], self.familiarity)
+            priority[ranking.topk(_NAMED_PLACES).indices] += 1.5 - self.familiarity
         priority[[*(among or ()), *([] if focus is None else [focus])]] += 100
         chosen = priority.topk(OBJECTS).indices
         if among:
@@ -92,7 +103,11 @@ class Inventory:
         return logits
 
     def _name_fit(self, name: str, embed: Callable[[str], Tensor]) -> Tensor:
+        if not name:
+            return torch.zeros(len(self.members), NAME_DIM)
         if name not in self._name_fits:
+            if len(self._name_fits) >= _REMEMBERED:
+                self._name_fits.clear()
             text = embed(name)
             detected = self._detected(text[None])[..., 0]
             best = detected.amax(1)
@@ -102,8 +117,16 @@ class Inventory:
             cues = [named / 4 + 1, named.exp() * 2, (best + 3) / 2, (mean + 3) / 2]
             cues += [(best - self._best_score).clamp_max(0) / 2, (best - best.max()) / 2]
             cues += [(plausible - plausible.max()).clamp_min(-8) / 4, self.wholeness * 2, self._familiarity]
-            self._name_fits[name] = torch.stack([*cues, self.seen.sum(1) / len(self.percepts)], 1)
+            scores = self._name_scores(name, best).clamp(-9, 1)
+            cues += [self.seen.sum(1) / len(self.percepts), (scores + 3.5) / 2]
+            cues += [(scores - scores.max()).clamp_min(-4), (scores.max() + 3.5).expand_as(scores) / 2]
+            self._name_fits[name] = torch.stack(cues, 1)
         return self._name_fits[name]
+
+    def _name_scores(self, name: str, detected: Tensor) -> Tensor:
+        """The detector's logits for a name, less where another name or an overlapping box does better."""
+        scores = detected + _RIVAL_NAME * (detected - self._best_score).clamp_max(0)
+        return scores - _DUPLICATE * (self._nested & (scores > scores[:, None])).any(1)
 
     def _describe_context(self) -> Tensor:
         per_view = torch.zeros(len(VIEWS), 5)

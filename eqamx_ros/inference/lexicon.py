@@ -1,4 +1,4 @@
-"""Object names in the detector's text space."""
+"""Object names in an encoder's text space."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -31,5 +31,5 @@ class Lexicon:
         self.vocabulary = (tuple(names), torch.stack([self._known[name] for name in names]))
 
     def embed(self, name: str) -> Tensor:
-        """A unit vector, (TEXT_DIM,)."""
+        """A unit vector."""
         return self._known[name] if name in self._known else self._embed_new(name)

@@ -15,6 +15,8 @@ class Parts:
     def __init__(self, network: Any, device: torch.device) -> None:
         self._device = device
         self.probes: Tensor = network.probes.cpu()
+        self.color_probes: Tensor = network.color_probes.cpu()
+        self.captions: Tensor = network.captions.cpu().float()
         self.read_question = self._wrap(network.question_reader)
         self.read_gesture = self._wrap(network.gesture_reader)
         self.looks = self._wrap(network.screening.looks)

@@ -5,9 +5,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from eqamx_ros.core.speaker import EYE, POINTS
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.inference.parts import Parts
+from eqamx_ros.inference.wholes import credit_wholes
 from eqamx_ros.model.candidates import LEAD, PERSON, Candidates
+from eqamx_ros.model.geometry import BOXES
+
+FAMILIAR = 0.5  # a view with more familiarity is more like the training's renders than like a photograph
+# A real face hardly shows whether its look is meant, but whoever says "that" nearly always looks at it.
+_UNMEANT_ODDS = 0.05
 
 
 class Percept(NamedTuple):
@@ -41,7 +48,7 @@ def interpret(
     scores = torch.cat([scores, cues[None]], -1)
     codes = parts.encode(looks, candidates.crops / 255, candidates.white)
     layout, precision, meant = parts.geometry(boxes, scores, reading[None], torch.tensor([VIEWS.index(view)]))
-    return Percept(
+    percept = Percept(
         boxes[0],
         candidates.embeddings,
         codes,
@@ -52,3 +59,22 @@ def interpret(
         meant[0],
         reading,
     )
+    return (
+        percept if familiarity[0] > FAMILIAR else percept._replace(meant=_reconsidered(parts, view, percept))
+    )
+
+
+def _reconsidered(parts: Parts, view: str, percept: Percept) -> Tensor:
+    """`meant` for a photograph, where screening lets through far more junk and parts than in a render."""
+    thing, lead = percept.scores[:, 0], percept.scores[:, 2]
+    plausible = percept.scores[:, :2].amax(1).clamp(-6, 6) + 3 * lead + percept.meant[:-2].clamp_min(-7)
+    kept = plausible.topk(BOXES).indices
+    inputs = (percept.boxes[kept][None], percept.scores[kept][None], percept.reading[None])
+    again = parts.geometry(*inputs, torch.tensor([VIEWS.index(view)]))[2][0].exp()
+    if percept.reading[POINTS][3 * EYE + 2] > 0:
+        again[-1] *= _UNMEANT_ODDS
+        again /= again.sum()
+    chances = torch.zeros_like(lead).index_put((kept,), again[:-2])
+    merit = thing.clamp(-6, 4) / 3 + 2 * lead
+    chances = credit_wholes(chances, percept.boxes, percept.embeddings[:, :-2], merit)
+    return torch.cat([chances, again[-2:]]).clamp_min(1e-9).log()

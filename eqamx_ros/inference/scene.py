@@ -11,7 +11,7 @@ from eqamx_ros.core.answer import Gesture, GroundedObject
 from eqamx_ros.core.boxes import iou
 from eqamx_ros.core.depth import locate
 from eqamx_ros.core.speaker import EYE, EYES, FINGERTIP, HAND, KNUCKLE, POINTS
-from eqamx_ros.core.terms import COLORS, VIEWS, Role
+from eqamx_ros.core.terms import COLORS, LEAD_ORDER, VIEWS, Role
 from eqamx_ros.inference.frames import Frame
 from eqamx_ros.inference.inventory import Inventory
 
@@ -91,4 +91,4 @@ class Scene:
 
     def _candidates(self, number: int) -> dict[str, int]:
         members = dict(zip(VIEWS, self.inventory.members[number].tolist(), strict=True))
-        return {view: members[view] for view in ("exo", "ego", "top") if members[view] >= 0}
+        return {view: members[view] for view in LEAD_ORDER if members[view] >= 0}

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from eqamx_ros.core.query import Intent, Query
+from eqamx_ros.core.query import Intent, Mention, Query
 from eqamx_ros.core.terms import COLORS, Perspective, Role, Status
 from eqamx_ros.inference.inventory import Inventory
 from eqamx_ros.inference.lexicon import Lexicon
+from eqamx_ros.inference.naming import SecondLook
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.model.case import Case
 from eqamx_ros.model.reasoner import STATUSES, Judgement
 
 _RIVAL_SHARE = 0.25  # of the best object's probability, to be offered as another that may be meant
 _MOST_CANDIDATES = 6
+_WORTH_ANSWERING = 0.3  # the chance that a question is clear; asking back costs the speaker a turn too
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,20 @@ def judge(
     query: Query,
     focus: int | None = None,
     among: Mapping[int, str] | None = None,
+    second_look: SecondLook | None = None,
 ) -> Verdict:
     """Answer one query. `focus` and `among` are as for `Inventory.case`."""
     case, chosen = inventory.case(query, lexicon.embed, focus, among)
     heads = Judgement(*(field[0] for field in parts.reason(Case(*(field[None] for field in case)))))
+    if among:  # they come first in the case, and nothing else can be meant
+        offered = heads.referent * (torch.arange(len(chosen)) < len(among))
+        heads = heads._replace(referent=functional.normalize(offered, p=1, dim=0))
     counting = query.intent in (Intent.COUNT, Intent.EXISTS)
     # "How many are left of that" is about "that", and so a follow-up's "it" means the same.
     pointer = heads.anchor if counting else heads.referent
-    value, chance = _value(query, heads, inventory, lexicon, chosen)
     statuses = heads.status.softmax(0)
+    missing = STATUSES[int(statuses.argmax())] is Status.NOT_FOUND
+    value, chance = _value(query, heads, inventory, lexicon, chosen, None if missing else second_look)
     if counting and (query.anchor is None or query.intent is Intent.EXISTS):
         statuses = torch.tensor([1.0, 0.0, 0.0])  # these presume nothing, so "no" or "0" always answers
     ranked = pointer.topk(_MOST_CANDIDATES)
@@ -54,8 +62,13 @@ def judge(
     rivals = {
         numbers[at]: float(pointer[at]) for at in ranked.indices[ranked.values > _RIVAL_SHARE * pointer.max()]
     }
+    status = STATUSES[int(statuses.argmax())]
+    if status is Status.AMBIGUOUS and (
+        statuses[0] > _WORTH_ANSWERING or _all_alike(query, list(rivals), inventory, lexicon)
+    ):
+        status = Status.ANSWERED
     return Verdict(
-        STATUSES[int(statuses.argmax())],
+        status,
         value,
         tuple(Perspective)[int(heads.perspective.argmax())],
         (chance, float(statuses[0]), float(ranked.values[0]), inventory.familiarity),
@@ -71,8 +84,24 @@ def name_chances(inventory: Inventory, lexicon: Lexicon, objects: Tensor) -> tup
     return names, (inventory.name_vectors[objects] @ embeddings.T).softmax(-1)
 
 
+def _all_alike(query: Query, rivals: list[int], inventory: Inventory, lexicon: Lexicon) -> bool:
+    """Whether several objects fit the words, but the answer is the same whichever is meant."""
+    if len(rivals) < 2 or query.target == Mention(deixis=query.target.deixis):
+        return False
+    if query.intent is Intent.COLOR:
+        return len(inventory.colors[rivals, :-1].argmax(1).unique()) == 1
+    if query.intent is Intent.NAME:
+        return len(name_chances(inventory, lexicon, torch.tensor(rivals))[1].argmax(1).unique()) == 1
+    return False
+
+
 def _value(
-    query: Query, heads: Judgement, inventory: Inventory, lexicon: Lexicon, chosen: Tensor
+    query: Query,
+    heads: Judgement,
+    inventory: Inventory,
+    lexicon: Lexicon,
+    chosen: Tensor,
+    second_look: SecondLook | None,
 ) -> tuple[str, float]:
     if query.intent is Intent.COUNT:
         return str(int(heads.counts.argmax())), float(heads.counts.max())
@@ -80,14 +109,19 @@ def _value(
         return str(tuple(Perspective)[int(heads.perspective.argmax())]), float(
             heads.perspective.softmax(0).max()
         )
+    at = int(heads.referent.argmax())
     if query.intent is Intent.COLOR:
-        return _of_referent(
-            COLORS, torch.nn.functional.normalize(inventory.colors[chosen, :-1], p=1), heads.referent
-        )
+        chances = functional.normalize(inventory.colors[chosen, :-1], p=1)
+        if second_look:
+            chances[at] = second_look.colors(int(chosen[at]), chances[at])
+        return _of_referent(COLORS, chances, heads.referent)
     if query.intent in (Intent.NAME, Intent.LOCATE, Intent.REPLY):
         if query.target.name and query.intent is not Intent.NAME:
             return query.target.name, float(heads.referent.max())
-        return _of_referent(*name_chances(inventory, lexicon, chosen), heads.referent)
+        names, chances = name_chances(inventory, lexicon, chosen)
+        if second_look:
+            chances[at] = second_look.names(int(chosen[at]), chances[at])
+        return _of_referent(names, chances, heads.referent)
     return "yes" if heads.yes > 0 else "no", float(heads.yes.abs().sigmoid())
 
 

@@ -13,10 +13,11 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.detector import Detections, name_logits
 from eqamx_ros.model.pixels import resize
 
-CANDIDATES = 40  # a view; in cluttered rooms the thing meant is often far down the detector's list
+CANDIDATES = 48  # a view; in cluttered rooms the thing meant is often far down the detector's list
 CROP = 16  # pixels along a side of the crop that colour is read from
 CUES = 8
-LEAD, PERSON = 1, 4  # the cues of a box's score beside the view's best, and of how much of it is a person
+# The cues of a box's score beside the view's best, of how much of it is a person, and of its shape.
+LEAD, PERSON, SIZE, CUT_OFF = 1, 4, 5, 7
 # What the detector is asked besides the default vocabulary. These are fixed with the weights, so that
 # editing the vocabulary changes the names that are given and never which objects are found.
 BODY_PROBES = (

@@ -8,7 +8,7 @@ from eqamx_ros.core.query import LOCATIONS, RELATIONS, SIZES, Deixis, Intent, Me
 from eqamx_ros.core.terms import COLORS, Perspective
 
 OBJECTS = 18  # that the reasoner weighs for one question, and so the most that it can count
-EVIDENCE_DIM, NAME_DIM, CONTEXT_DIM = 6, 10, 20
+EVIDENCE_DIM, NAME_DIM, CONTEXT_DIM = 6, 13, 20
 
 _MENTION_VALUES = ((False, True), ("", *COLORS), ("", *SIZES), ("", *LOCATIONS), tuple(Deixis))
 SLOT_VALUES: tuple[tuple[object, ...], ...] = (

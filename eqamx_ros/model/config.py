@@ -18,6 +18,7 @@ ENCODERS = {
     "detector": "google/owlvit-base-patch32",
     "patches": "facebook/dinov2-small",
     "sentences": "sentence-transformers/all-MiniLM-L6-v2",
+    "namer": "google/siglip-base-patch16-224",
 }
 
 

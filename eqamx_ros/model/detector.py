@@ -10,12 +10,12 @@ from torch import Tensor
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model import owl
 from eqamx_ros.model.backends import choose_backend
+from eqamx_ros.model.glosses import caption
 from eqamx_ros.model.tower_runner import TextRunner, TowerRunner, run_on_grid
 from eqamx_ros.model.towers import Towers, towers_of
 
 TEXT_DIM = owl.TEXT_DIM
 CELLS = 192  # patches a view, 16 x 12 at 4:3; twice as many find hardly more
-_PROMPT = "a photo of a {}"
 
 
 class Detections(NamedTuple):
@@ -50,4 +50,4 @@ class Detector:
 
     def embed(self, names: Sequence[str]) -> Tensor:
         """Unit vectors for object names, (names, TEXT_DIM), on the CPU."""
-        return self._read([_PROMPT.format(name) for name in names])
+        return self._read([caption(name) for name in names])

@@ -10,6 +10,7 @@ from eqamx_ros.core import speaker
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.layers import SetAttention, mlp, overlaps
 
+BOXES = 20  # a view, in training
 LAYOUT_DIM = 7  # u, v, w across the surface; x, y, z in metres; log size; all from the view's own side
 _RAYS, _RAY_FEATURES, _CONTEXT = 7, 6, 27  # the widths of the feature vectors below
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from eqamx_ros.core.query import Intent
+from eqamx_ros.core.terms import COLORS
 from eqamx_ros.model.appearance import Appearance
 from eqamx_ros.model.detector import TEXT_DIM
 from eqamx_ros.model.geometry import Geometry
@@ -14,6 +15,7 @@ from eqamx_ros.model.matcher import Matcher
 from eqamx_ros.model.question_reader import QuestionReader
 from eqamx_ros.model.reasoner import Reasoner
 from eqamx_ros.model.screening import Screening
+from eqamx_ros.model.siglip import LOOK_DIM
 
 
 class Calibration(nn.Module):
@@ -32,13 +34,20 @@ class Calibration(nn.Module):
 
 
 class GroundedNetwork(nn.Module):
-    """`probes` names the text embeddings that the model carries, so that they need not be computed."""
+    """The model carries text embeddings, so that they need not be computed.
+
+    `probes` names those in the detector's space, and `captions` those in the namer's.
+    """
 
     probes: Tensor
+    color_probes: Tensor
+    captions: Tensor
 
-    def __init__(self, probes: Sequence[str], quantize: bool = True) -> None:
+    def __init__(self, probes: Sequence[str], captions: Sequence[str] = (), quantize: bool = True) -> None:
         super().__init__()
         self.register_buffer("probes", torch.zeros(len(probes), TEXT_DIM))
+        self.register_buffer("color_probes", torch.zeros(len(COLORS), TEXT_DIM))
+        self.register_buffer("captions", torch.zeros(len(captions), LOOK_DIM, dtype=torch.float16))
         self.question_reader = QuestionReader()
         self.gesture_reader = GestureReader()
         self.screening = Screening()

@@ -36,6 +36,18 @@ class Salience(nn.Module):
         return thing[..., 0], torch.cat([(votes + 1e-4).log() + lift * 2, nobody], 1).log_softmax(1)
 
 
+class Doubt(nn.Module):
+    """Softens and shifts logits where a scene is unfamiliar, because what they rest on is less sure there."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.softening, self.shift = nn.Parameter(torch.zeros(())), nn.Parameter(torch.zeros(()))
+
+    def forward(self, logits: Tensor, case: Case) -> Tensor:
+        strange = 1 - case.context[:, 16].view([-1] + [1] * (logits.dim() - 1))
+        return logits * (1 - strange * self.softening.sigmoid()) + strange * self.shift
+
+
 class Description(nn.Module):
     """How well each object fits a noun phrase's name, colour, place and size, from either side."""
 
@@ -43,7 +55,9 @@ class Description(nn.Module):
         super().__init__()
         self.counting = [tuple(Intent).index(intent) for intent in (Intent.COUNT, Intent.EXISTS)]
         self.name = mlp(NAME_DIM + 1, 48, 32, 1)
+        self.detected_name = mlp(5, 24, 1)
         self.color = mlp(4, 16, 1)
+        self.color_doubt, self.place_doubt = Doubt(), Doubt()
         self.place = mlp(7, 48, len(LOCATIONS))
         self.rank = mlp(9, 48, 32, len(LOCATIONS))
         self.size = mlp(3, 24, 1)
@@ -59,7 +73,13 @@ class Description(nn.Module):
         count = thing.shape[1]
         # Only familiar scenes show which objects are at hand, and a chair can be asked about too.
         at_hand = (thing.sigmoid() * case.context[:, 16:17])[:, None, :, None].expand(-1, 2, -1, -1)
-        named = self.name(torch.cat([case.names, at_hand], -1))[..., 0] * 3
+        # "What colour is the mug" and "how many mugs" take it for granted that there is one.
+        asks = (case.slots[:, :1] == self.counting[1])[:, :, None, None].expand_as(at_hand).to(thing.dtype)
+        tallies = (case.slots[:, :1] == self.counting[0])[:, :, None, None].expand_as(at_hand).to(thing.dtype)
+        # In a photograph a name rests on the detector's score alone, not on what was learnt of our meshes.
+        detected = self.detected_name(torch.cat([case.names[..., -3:], asks, tallies], -1))
+        learnt = self.name(torch.cat([case.names, at_hand], -1))
+        named = torch.lerp(detected, learnt, case.context[:, 16, None, None, None])[..., 0] * 3
         # Whatever the gesture singles out is "that thing", but pointing adds nothing to a count.
         singled = meant[:, :-1] / (meant.amax(1, True) + 1e-6)
         counts = (case.slots[:, :1] == self.counting[0]) | (case.slots[:, :1] == self.counting[1])
@@ -72,7 +92,9 @@ class Description(nn.Module):
         colored = self.color(
             torch.cat([share, soft_log(share), share / colors.amax(3, True), colors[..., -1:]], -1)
         )
-        fit = (fit * torch.where(slots[..., 1] > 0, (colored[..., 0] * 4).sigmoid(), 1.0))[:, :, None]
+        fit = (
+            fit * torch.where(slots[..., 1] > 0, self.color_doubt(colored[..., 0] * 4, case).sigmoid(), 1.0)
+        )[:, :, None]
 
         slots, spots = slots[:, :, None], layout[:, None]
         shelf = case.context[:, None, None, 15:16].expand(-1, 2, count, -1)
@@ -84,7 +106,7 @@ class Description(nn.Module):
         )
         chosen = (slots[..., 3:4] - 1).clamp_min(0).expand(-1, -1, 2, count, -1)
         located = (places[:, None] * (1 - flag * _rivals(fit)) + ranked).gather(4, chosen)[..., 0]
-        fit = fit * torch.where(slots[..., 3] > 0, located.sigmoid(), 1.0)
+        fit = fit * torch.where(slots[..., 3] > 0, self.place_doubt(located, case).sigmoid(), 1.0)
 
         signed = spots[..., 6:] * (slots[..., 2:3] * 2 - 3)  # slot 1 is small, and 2 is large
         sized = self.size(torch.cat([_lead(signed * 2, fit), _rivals(fit)], -1))[..., 0] * 4
@@ -110,6 +132,7 @@ class Relations(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.judge = mlp(12, 48, 32, len(RELATIONS))
+        self.doubt = Doubt()
 
     def forward(self, case: Case, fused: Tensor, quarters: Tensor, anchors: Tensor) -> Tensor:
         """Logits (batch, sides, objects, anchors, relations) for the indices (batch, anchors)."""
@@ -127,7 +150,8 @@ class Relations(nn.Module):
         fixed = torch.cat([gap, sizes, shelf, offset[..., 2:3].abs() * 2, soft_log(weights.sum(3, True))], -1)
         turned = turn(offset[:, None], quarters[:, :, None, None])
         scaled = torch.cat([turned[..., :3] * 3, turned[..., 3:6] * 6, turned[..., 6:].abs()], -1)
-        return self.judge(torch.cat([scaled, fixed[:, None].expand(-1, 2, -1, -1, -1)], -1)) * 4
+        logits = self.judge(torch.cat([scaled, fixed[:, None].expand(-1, 2, -1, -1, -1)], -1)) * 4
+        return self.doubt(logits, case)
 
 
 def fuse_layout(case: Case) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eqamx_ros.model.candidates import CUES
+from eqamx_ros.model.candidates import CUES, CUT_OFF, SIZE
 from eqamx_ros.model.detector import TEXT_DIM
 from eqamx_ros.model.layers import mlp, overlaps
 from eqamx_ros.model.patch_encoder import PATCH_DIM
@@ -37,6 +37,7 @@ class Screening(nn.Module):
         self.register_buffer("spread", torch.ones(LOOK_DIM))
         self.register_buffer("directions", torch.zeros(LOOK_DIM, _DIRECTIONS))
         self.register_buffer("familiar_range", torch.tensor([0.0, 1.0]))  # of `strangeness`
+        self.size_cue, self.cut_off_cue = SIZE, CUT_OFF
         self.own = nn.Linear(CUES, width)
         self.rival = nn.Linear(CUES, width)
         self.pair = nn.Linear(5, width)
@@ -60,6 +61,10 @@ class Screening(nn.Module):
     def forward(self, boxes: Tensor, cues: Tensor, looks: Tensor, familiarity: Tensor) -> Tensor:
         """Two logits a candidate, (batch, n, 2): it is one of the things at hand; it is any whole object."""
         iou, inside = overlaps(boxes)
+        # In a render only furniture and people are large or leave the frame. A coat or a television may too.
+        cues = cues.clone()
+        cues[..., self.size_cue] *= 0.3 + 0.7 * familiarity
+        cues[..., self.cut_off_cue] *= 0.3 + 0.7 * familiarity
         unit = functional.normalize(looks, dim=-1)
         lead = (cues[:, None, :, 0] - cues[:, :, None, 0]).mul(4).tanh()
         pairs = torch.stack([iou, inside, inside.transpose(1, 2), unit @ unit.transpose(1, 2), lead], -1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.core.terms import LEAD_ORDER, VIEWS
 from eqamx_ros.streams import synchronizer
 from eqamx_ros.streams.decoding import check_image
 from eqamx_ros.streams.depth import check_depth
@@ -14,7 +14,6 @@ from eqamx_ros.streams.poses import earlier_poses
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
 from eqamx_ros.streams.track import Frame, Track
 
-LEAD_ORDER = ("exo", "ego", "top")  # the robot's own camera sees the speaker best
 _DEPTH_LAG = 0.5  # seconds; older depth would put a moved object where it used to be
 
 

@@ -14,7 +14,8 @@ from eqamx_ros.training.stage import Table
 _TOUCHING_SHARE = 0.4  # of pointing hands move most of the way to their target
 _GROUP_REACH = 1.6  # of their sizes: things whose centres are nearer than this may be boxed as one
 _MOST_NAME_GAIN = 4.0  # logits by which the detector may know a real thing's name better than a mesh's
-_HINT_SHARE = 0.3  # of views without a pointing hand get a faint hint of one
+_MOST_GAZE_LIFT = 0.55  # of a unit ray
+_HINT_SHARE = 0.45  # of views without a pointing hand get a faint hint of one
 
 
 def estrange(table: Table) -> Table:
@@ -37,18 +38,26 @@ def estrange(table: Table) -> Table:
         reading[:, ray.start : ray.start + 2] += noise(0.1, 2)
         reading[:, ray.start + 2 : ray.start + 4] += noise(0.3, 2)  # foreshortening and span
 
+    # Real people lower their eyes more than their heads, which the reader takes for a level look at nothing.
+    level = torch.rand_like(strange) * strange
+    reading[:, EYES.start + 1 : EYES.start + 2] -= level * _MOST_GAZE_LIFT
+    aimed = reading[:, EYES.stop - 1 : EYES.stop]
+    aimed += (noise(1.2) - 0.6 * aimed * strange) - 2 * level + 0.5 * strange
+
     points = reading[:, POINTS].view(len(reading), -1, 3)
     meant = table["meant"][:, :-2].float()
     rows, target = torch.arange(len(meant), device=meant.device), meant.argmax(1)
     offset = centers[rows, target] - points[:, FINGERTIP, :2]
     gap = offset - offset.clamp(-halves[rows, target], halves[rows, target])
+    # People aim at some part of a thing, not at its centre.
+    points[..., :2] += (halves[rows, target] * noise(0.35, 2))[:, None]
     pointing = (points[:, KNUCKLE, 2:] > 0) & (meant.amax(1, keepdim=True) > 0)
     chance, stride = torch.rand(2, len(meant), 1, device=meant.device)
     points[..., :2] += (gap * stride.sqrt() * strange * (pointing & (chance < _TOUCHING_SHARE)))[:, None]
 
     # The reader half believes in idle hands that it has not seen the like of.
     hinted = (points[:, KNUCKLE, 2:] < 0) & (chance < _HINT_SHARE) & (strange > 0.5)
-    points[:, 1:, 2] = torch.where(hinted, noise(1.3) + noise(1.0, 5), points[:, 1:, 2])
+    points[:, 1:, 2] = torch.where(hinted, noise(1.4) + noise(0.8, 5) - 0.7, points[:, 1:, 2])
     return table
 
 

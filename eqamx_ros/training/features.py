@@ -17,6 +17,7 @@ from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
 from eqamx_ros.model.detector import Detections, Detector
+from eqamx_ros.model.namer import Namer
 from eqamx_ros.model.patch_encoder import PatchEncoder
 from eqamx_ros.sim.cameras import roaming_camera
 from eqamx_ros.sim.casual import make_casual_world, robot_camera
@@ -50,6 +51,11 @@ class FeatureCache:
         """The frozen dense encoder, loaded when first needed."""
         with loading_encoder(find_encoder(ENCODERS["patches"], self._encoders)) as folder:
             return PatchEncoder(folder, self._device)
+
+    @cached_property
+    def namer(self) -> Namer:
+        """The frozen encoder of the second look, loaded when first needed."""
+        return Namer(find_encoder(ENCODERS["namer"], self._encoders), self._device)
 
     def scene(self, record: SceneRecord) -> list[Features]:
         """For each of VIEWS: the gesture reader's samples."""

@@ -19,7 +19,9 @@ from eqamx_ros.core.speaker import (
     WRIST,
 )
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.model.geometry import BOXES
 from eqamx_ros.sim.cameras import roaming_camera
+from eqamx_ros.sim.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.facts import PLAIN_VISIBILITY
 from eqamx_ros.sim.layout import make_room_world, make_world
 from eqamx_ros.sim.relations import layout
@@ -27,11 +29,11 @@ from eqamx_ros.sim.sight import sight
 from eqamx_ros.sim.space import as_vector, fills_room, skeleton_of
 from eqamx_ros.sim.things import footprint, scaled
 from eqamx_ros.sim.world import Camera, Situation, World
-from eqamx_ros.training.imagined_boxes import BOXES, imagine_boxes
+from eqamx_ros.training.imagined_boxes import imagine_boxes
 from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 
 _SEED = 104729
-_ROOM_EVERY = 5
+_ROOM_EVERY = 5  # and as many are casual
 _ROAMING_VIEWS = 3
 _MISSED = 0.05  # of visible things get no box
 _CROWDED_SHARE, _NEAR_SHARE = 0.25, 0.3  # of worlds
@@ -39,13 +41,17 @@ _CROWDED_SHARE, _NEAR_SHARE = 0.25, 0.3  # of worlds
 _POINT_ERROR = np.array([0.03, 0.14, 0.12, 0.05, 0.035, 0.035])
 _POINT_MISSED = np.array([0.05, 0.2, 0.12, 0.05, 0.03, 0.04])
 _RAY_ERROR = np.array([[0.16], [0.19]])  # radians on each axis: the hand's and the eyes'
-_PHANTOM_HAND = 0.03  # of idle hands are taken for pointing ones
+_PHANTOM_HAND = 0.01  # of idle hands are taken for pointing ones
 
 Row = dict[str, np.ndarray]
 
 
 def imagine(index: int) -> list[Row]:
     """Rows for the geometry stage, from the three cameras of a world and a few roaming ones."""
+    if index % _ROOM_EVERY == 1:
+        world = make_casual_world(_SEED + 1, index)
+        rng = np.random.default_rng(world.seed)
+        return [_row(world, "exo", robot_camera(world, rng), False, rng) for _ in range(_ROAMING_VIEWS + 1)]
     world = (make_world if index % _ROOM_EVERY else make_room_world)(_SEED, index)
     rng = np.random.default_rng(world.seed)
     if not fills_room(world.surface):
@@ -149,7 +155,8 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     )
     bent = rays[:, :3] + rng.standard_t(5, (2, 3)) * _RAY_ERROR * roughness * 0.8
     rays[:, :3] = bent / np.linalg.norm(bent, axis=1, keepdims=True) * rng.uniform(0.75, 1.05, (2, 1))
-    rays[:, 4] = (rays[:, 4] * 2 - 1) * 2.5 + rng.normal(0, 1.8, 2)
+    # The reader gives a hand's ray only where it takes the hand to point, so that ray is always aimed.
+    rays[:, 4] = np.array([8.0, (rays[1, 4] * 2 - 1) * 2.5]) + rng.normal(0, 1.8, 2)
     side, shelf, pitch, yaw = true_setting(world, camera)
     sides = np.eye(4)[int(side)] * 4
     setting = [

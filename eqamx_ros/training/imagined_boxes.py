@@ -3,16 +3,17 @@
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
+from eqamx_ros.model.geometry import BOXES
 
-BOXES = 20
 _JITTER = 0.06  # of a box's size
 _REAL, _PART, _GROUP, _HOLDER, _STRAY = range(5)
-_JUNK_SHARES = (0.22, 0.1, 0.08, 0.6)  # parts, groups of two, trays and plates under a thing, anything else
+_JUNK_SHARES = (0.28, 0.12, 0.08, 0.52)  # parts, groups of two, trays and plates under a thing, anything else
 # For each kind: the mean and spread of the detector's lead (a `Candidates` cue), as measured on renders.
-_LEAD = np.array([(-0.3, 0.35), (-1.0, 0.4), (-0.45, 0.4), (-0.35, 0.4), (-1.0, 0.5)])
+_LEAD = np.array([(-0.25, 0.35), (-0.85, 0.35), (-0.55, 0.4), (-0.4, 0.4), (-0.95, 0.45)])
 # And screening's logit: on a familiar view, and on a photograph, where a group often hides its members.
 _LOGIT = np.array([(3.0, -4.0, -3.5, -3.0, -4.0), (1.2, -2.5, -0.8, -0.3, -2.2)])
 _OTHER_OBJECTS = 0.2  # of strays are the room's own objects, and whole
+_CLUTTER_SHARE = 0.4  # of strays lie among the things, where a ray is likely to pass
 _WORN = 0.2  # of junk is the speaker's body and clothes
 _DOUBTED = 0.08  # of real things are scored as not at hand, as furniture and unusual things are
 
@@ -39,7 +40,9 @@ def _junk(real: Floats, kinds: np.ndarray, half_size: Floats, rng: np.random.Gen
         first, neighbour = real[picks], real[apart.argmin(1)[picks]]
         middle, half = middles[picks], (first[:, 2:] - first[:, :2]) / 2
         low, high = np.minimum(first, neighbour)[:, :2], np.maximum(first, neighbour)[:, 2:]
-        near = middle + half * rng.uniform(-0.5, 0.5, (count, 2))
+        near = middle + half * rng.uniform(-0.6, 0.6, (count, 2))
+        beside = rng.random((count, 1)) < _CLUTTER_SHARE
+        centers = np.where(beside, middle + rng.normal(0, 0.13, (count, 2)), centers)
         which = [kinds[:, None] == kind for kind in (_PART, _GROUP, _HOLDER)]
         centers = np.select(which, [near, (low + high) / 2, near], centers)
         grown = [

@@ -17,6 +17,7 @@ UNFAMILIAR_SHARE = 0.35  # of samples rehearse a photograph, for which deep feat
 _FAMILIAR_RANGE = (1.3, 1.55)  # times a typical render's strangeness: all is familiar, and nothing is
 _GROUPED_SHARE = 0.5  # of views also appear with a made-up box round two neighbouring things
 _SMOOTHING = 0.03
+_SHADED_SHARE, _DEEPEST_SHADE = 0.25, 0.4  # of things get less light than the picture's brightest part
 
 
 def fit_familiarity(screening: Screening, scenes: Sequence[SeenScene]) -> None:
@@ -160,6 +161,7 @@ def _relight(crops: Tensor, white: Tensor) -> tuple[Tensor, Tensor]:
         return (torch.randn(len(pixels), 1, channels, device=pixels.device) * spread).exp()
 
     grey = pixels.mean(-1, keepdim=True)
+    shaded = (torch.rand_like(grey[:, :1]) < _SHADED_SHARE) * torch.rand_like(grey[:, :1]) * _DEEPEST_SHADE
     pixels = (grey + (pixels - grey) * factor(0.18) * 0.92).clamp_min(1e-3) ** factor(0.14)
     pixels = (pixels * factor(0.12) * factor(0.04, 3) + (factor(0.02) - 0.99)).clamp(0, 1)
-    return pixels[:, :-1].view_as(crops), pixels[:, -1]
+    return (pixels[:, :-1] * (1 - shaded)).view_as(crops), pixels[:, -1]

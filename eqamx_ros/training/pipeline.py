@@ -20,6 +20,7 @@ from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.model.candidates import BODY_PROBES, GENERIC_PROBES, ROOM_PROBES
 from eqamx_ros.model.config import CONFIG, ENCODERS, ModelConfig
+from eqamx_ros.model.glosses import COLOR_NAMES
 from eqamx_ros.model.grounded import GroundedNetwork
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 from eqamx_ros.sim.catalogue import CATEGORIES
@@ -32,6 +33,7 @@ from eqamx_ros.training.recipe import Recipe, Schedule
 from eqamx_ros.training.run import Run, load_stage, stage_weights
 from eqamx_ros.training.sightings import SeenScene, see
 from eqamx_ros.training.stage import Table, batches, stack
+from eqamx_ros.training.texts import text_tables
 
 Item = TypeVar("Item")
 Prepared = tuple[LightningModule, Iterable[Any]]
@@ -66,12 +68,15 @@ class Pipeline:
                 (*read_vocabulary(resource("config") / "vocabulary.txt"), *CATEGORIES, *GENERIC_PROBES)
             )
             probes = [*BODY_PROBES, *ROOM_PROBES, *names]
-            config = ModelConfig(options={"probes": probes, "quantize": recipe.quantize})
+            captions = [*COLOR_NAMES, *read_vocabulary(resource("config") / "vocabulary.txt")]
+            config = ModelConfig(
+                options={"probes": probes, "captions": captions, "quantize": recipe.quantize}
+            )
             self.run.ranks.once(lambda: config.write(out))
         options = ModelConfig.read(out).options
         torch.manual_seed(recipe.seed)
         self.network, self.probes = GroundedNetwork(**options).eval(), options["probes"]
-        self._embed_probes()
+        self._embed_texts(options["captions"])
         self.parts = Parts(self.network, torch.device("cpu"))
 
     def train(self, stages: Sequence[str] | None = None) -> None:
@@ -177,10 +182,10 @@ class Pipeline:
         lexicon.use(read_vocabulary(resource("config") / "vocabulary.txt"))
         return lexicon
 
-    def _embed_probes(self) -> None:
+    def _embed_texts(self, captions: Sequence[str]) -> None:
         path = stage_weights(self.run.folder, "probes")
         if not (once := self.run.ranks.once)(path.exists):
-            once(lambda: write_atomically(path, save({"probes": self.cache.detector.embed(self.probes)})))
+            once(lambda: write_atomically(path, save(text_tables(self.cache, self.probes, captions))))
         load_stage(self.run.folder, "probes", self.network, whole=False)
 
 

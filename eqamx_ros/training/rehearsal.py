@@ -23,6 +23,7 @@ from eqamx_ros.sim.truth import Truth
 from eqamx_ros.sim.world import World
 from eqamx_ros.training.estrangement import as_photographed
 from eqamx_ros.training.objects import random_trust
+from eqamx_ros.training.photographed import PhotographedInventory, as_people_ask
 from eqamx_ros.training.sightings import NOTHING, SeenScene
 from eqamx_ros.training.spatial import perceive
 from eqamx_ros.training.stage import Table
@@ -48,15 +49,23 @@ class Rehearsal:
             percepts[view] = as_photographed(
                 percepts[view], names[seen.shows], parts.probes.mean(0), 1 - trust
             )
-        self.inventory, self._lexicon = Inventory(parts, percepts), lexicon
+        self.inventory = Inventory(parts, percepts) if trust else PhotographedInventory(parts, percepts, rng)
+        self._lexicon = lexicon
         self.world = scene.record.world if "exo" in views else _with_assumed_observer(scene.record.world)
         self.sightings = {view: scene.record.sightings[view] for view in views}
         self.things, self.prime = _identify(self.inventory, scene)
         self._rng = rng
+        if isinstance(self.inventory, PhotographedInventory):
+            kinds = [thing.category for thing in self.world.things]
+            shown = zip(self.things, self.prime, strict=True)
+            self.inventory.kinds = [kinds[thing] if prime else "" for thing, prime in shown]
 
     def questions(self, count: int) -> list[tuple[Query, Truth]]:
         """Half follow the paper's templates, and half are everyday ones."""
-        return draw_questions(self.world, self.sightings, self._rng, count, everyday=True)
+        questions = draw_questions(self.world, self.sightings, self._rng, count, everyday=True)
+        if isinstance(self.inventory, PhotographedInventory):
+            return as_people_ask(questions, Facts(self.world, self.sightings), self._rng)
+        return questions
 
     def rows(self, count: int) -> Iterator[Table]:
         """Cases with their targets."""

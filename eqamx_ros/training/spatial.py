@@ -11,10 +11,9 @@ from eqamx_ros.core.speaker import EYES, HAND, POINTS, READING_DIM, SETTING
 from eqamx_ros.inference.matching import likeliest_things
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.percept import Percept, interpret
-from eqamx_ros.model.geometry import turn
+from eqamx_ros.model.geometry import BOXES, turn
 from eqamx_ros.training.estrangement import estrange
 from eqamx_ros.training.imagined import geometry_truth
-from eqamx_ros.training.imagined_boxes import BOXES
 from eqamx_ros.training.objects import random_trust
 from eqamx_ros.training.sightings import NOTHING, SeenScene
 from eqamx_ros.training.stage import StageTraining, Table, masked_mean, stack

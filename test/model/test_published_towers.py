@@ -69,12 +69,11 @@ def test_the_sentence_encoder_equals_minilm():
     torch.testing.assert_close(ours.features[ours.mask], theirs[ours.mask], atol=1e-4, rtol=0)
 
 
-@pytest.mark.skipif("namer" not in ENCODERS, reason="the model has no namer")
 def test_the_namer_equals_siglip():
     folder = find_encoder(ENCODERS["namer"])
     rgb, pixels = picture(folder, 224, 224)
     namer = Namer(folder, CPU, "plain")
-    ids = torch.tensor([namer._towers.tokenizer("captions").encode(TEXTS[2]).ids])
+    ids = torch.tensor([namer._towers.tokenizer("captions").encode(f"a photo of a {TEXTS[2]}.").ids])
     theirs = AutoModel.from_pretrained(folder)(input_ids=ids, pixel_values=pixels)
     torch.testing.assert_close(namer.look(rgb), theirs.image_embeds[0], atol=1e-4, rtol=0)
     torch.testing.assert_close(namer.embed(TEXTS[2:]), theirs.text_embeds, atol=1e-4, rtol=0)

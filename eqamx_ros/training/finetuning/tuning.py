@@ -111,9 +111,8 @@ class Tuning:
         self._stage("gestures", AimTraining, self._network.geometry, gesture_tables(examples))
         self._adopt(self._out / RUN / "halfway", names)
         examples = [_flawless(example) for example in self._perceive()]
-        if "captions" in self._config.options:
-            self._teach_captions(examples, "name", {name: name for name in names}, len(known))
-            self._teach_captions(examples, "color", self._workings.color_captions, len(COLORS))
+        self._teach_captions(examples, "name", {name: name for name in names}, len(known))
+        self._teach_captions(examples, "color", self._workings.color_captions, len(COLORS))
         tables = answer_tables(self._workings, examples, self._run.recipe.seed)
         self._stage("reasoning", AnswerTraining, self._network.reasoner, tables)
         self._adopt(self._out, names)
