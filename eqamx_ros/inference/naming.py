@@ -18,8 +18,9 @@ _MARGIN, _THINNEST = (
     1.2,
     0.5,
 )  # a crop's size over the box's, and the least share that a side has of the other
-# How much the second look weighs against the first: on a photograph, and on a render like the training's.
-NAME_WEIGHTS, COLOR_WEIGHTS = (0.7, 0.3), (1.5, 0.0)
+# How much the second look weighs against the first: on a photograph, and on a render like the training's,
+# where the first look is too sure of a mesh that it has not met.
+NAME_WEIGHTS, COLOR_WEIGHTS = (0.7, 1.0), (1.5, 0.0)
 _LEAST_WEIGHT = 0.1
 _VETO = -8.0  # the log probability below which it stops objecting, or a name that a user taught could not win
 
