@@ -1,5 +1,7 @@
 """The processes that train one run together, one for each device."""
 
+import atexit
+import gc
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -77,4 +79,12 @@ def _launch(hardware: dict[str, Any]) -> Fabric:
             f"the machines of --nodes cannot find each other; set {', '.join(_MEETING_PLACE)} on each"
         )
     fabric.launch()
+    atexit.register(_disband)
     return fabric
+
+
+def _disband() -> None:
+    """End gloo's threads while Python still runs. One that frees a tensor any later aborts the process."""
+    gc.collect()  # finished trainers hold the group, and its threads end only with its last holder
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()

@@ -3,6 +3,7 @@
 Usage: FOLDER [STEP], where STEP is the step of the second stage at which both die.
 """
 
+import atexit
 import json
 import os
 import sys
@@ -38,6 +39,13 @@ def write_notes():
     (folder / f"rank-{run.ranks.rank}.json").write_text(json.dumps(notes))
 
 
+def note_threads():
+    """Registered before the run starts, so it comes after the run's own clean-up."""
+    if run.ranks.rank == 0:  # the test waits for this one only
+        notes["threads"] = [path.read_text().strip() for path in Path("/proc/self/task").glob("*/comm")]
+        write_notes()
+
+
 def numbers(named):
     return {name: tensor.tolist() for name, tensor in named}
 
@@ -68,6 +76,7 @@ class Coding(StageTraining):
 
 
 sys.addaudithook(note_writing)
+atexit.register(note_threads)
 runs._CHECKPOINT_EVERY = timedelta(microseconds=1)
 schedule = Schedule(STEPS, 6, 0.05)
 settings = Settings(0, {"listed": schedule, "drawn": schedule})

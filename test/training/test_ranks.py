@@ -27,6 +27,7 @@ def train(folder, *arguments):
     ended = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
     notes = [folder / f"rank-{rank}.json" for rank in (0, 1)]
     assert all(path.exists() for path in notes), ended.stderr
+    sys.stderr.write(ended.stderr)  # pytest shows it with a failure
     return ended.returncode, [json.loads(path.read_text()) for path in notes]
 
 
@@ -79,6 +80,13 @@ def test_a_killed_run_goes_on_from_its_checkpoint_with_new_batches(killed, resum
         assert after["steps"] == {"drawn": list(range(FATAL_STEP, STEPS))}
         assert after["kept"]["listed"] == before["kept"]["listed"]
         assert not any(batch in before["drawn"]["drawn"] for batch in after["drawn"]["drawn"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are listed through /proc")
+def test_no_thread_of_the_group_outlives_python(resumed):
+    """One that frees a tensor while Python shuts down aborts a run that has succeeded."""
+    assert resumed[0]["threads"]
+    assert not [name for name in resumed[0]["threads"] if "gloo" in name]
 
 
 def test_machines_that_are_not_told_where_to_meet_are_refused(monkeypatch):
