@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.errors import InputError, SetupError
+from eqamx_ros.model.memory import release_freed_memory
 
 VARIABLE = "EQAMX_BACKEND"
 PLAIN, ONNX, INT8, BFLOAT16, FLOAT16 = BACKENDS = ("plain", "onnx", "int8", "bfloat16", "float16")
@@ -32,20 +33,26 @@ def choose_backend(name: str | None, device: torch.device) -> str:
     return name
 
 
-def accelerate(stack: Any, backend: str, allow_int8: bool = False) -> Callable[[Tensor], Tensor]:
-    """A function that computes what a `Stack` does. It takes the stack over: do not call that again."""
+def accelerate(stack: Any, backend: str, allow_int8: bool = False, compact: bool = False) -> Callable[[Tensor], Tensor]:
+    """A function that computes what a `Stack` does. It takes the stack over: do not call that again.
+
+    `compact` saves memory at the cost of time, for a stack that seldom runs.
+    """
     if backend in ON_ONNX:
         from eqamx_ros.model.onnx_stack import OnnxStack
 
-        runner = OnnxStack(stack, int8=allow_int8 and backend == INT8)
+        int8 = allow_int8 and backend == INT8
+        runner = OnnxStack(stack, "int8" if int8 else "compact" if compact else "float")
         for parameter in stack.parameters():
             parameter.data = parameter.new_empty(0)  # the runtime has its own copy
+        release_freed_memory()
         return runner
     if backend in _HALVES:
         # Norms and the running sum stay float32: a few channels are hundreds of times the rest.
         for block in stack.blocks.children():
             for layer in (block.qkv, block.out, block.up, block.down):
                 layer.to(_HALVES[backend])
+        release_freed_memory()
     return stack
 
 

@@ -1,7 +1,7 @@
 """A `Block` as an ONNX graph. Building one takes milliseconds, so none is cached on disk."""
 
 import os
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -19,7 +19,9 @@ _GELUS = {"none": "Gelu", "tanh": "FastGelu", "quick": "QuickGelu"}
 _OPSETS = {"": 17, _FUSED: 1}
 _IR_VERSION = 8  # old enough for every release that has those operators
 _ERRORS_ONLY = 3
-_INT8_PEAK = 63  # seven bits: without VNNI, sums of two full-range products overflow sixteen bits
+# "int8" also multiplies in eight bits. "compact" only stores its weights so, and is slower than "float".
+Precision = Literal["float", "int8", "compact"]
+_PEAKS = {"int8": 63, "compact": 127}  # without VNNI, sums of two full-range products overflow sixteen bits
 
 
 class Stage:
@@ -28,8 +30,8 @@ class Stage:
     It takes and gives INPUTS, but the first stage takes only the tokens, and the last gives only them.
     """
 
-    def __init__(self, stack: Any, before: Any, after: Any, int8: bool) -> None:
-        graph = _Graph(stack.epsilon, int8)
+    def __init__(self, stack: Any, before: Any, after: Any, precision: Precision) -> None:
+        graph = _Graph(stack.epsilon, precision)
         self._inputs = INPUTS[:1] if before is None else INPUTS
         tokens = INPUTS[0] if before is None else graph.finish(before, stack.causal)
         outputs = [tokens] if after is None else [tokens, *graph.begin(after, tokens)]
@@ -50,10 +52,10 @@ class Stage:
 class _Graph:
     """`begin` and `finish` together mirror `Block.forward`."""
 
-    def __init__(self, epsilon: float, int8: bool) -> None:
+    def __init__(self, epsilon: float, precision: Precision) -> None:
         self.weights: dict[str, np.ndarray] = {}
         self._nodes: list[Any] = []
-        self._epsilon, self._int8 = epsilon, int8
+        self._epsilon, self._precision = epsilon, precision
 
     def begin(self, block: Any, tokens: str) -> list[str]:
         """The queries, keys and values, as yet without their bias."""
@@ -87,11 +89,14 @@ class _Graph:
         return self._node("Add", self._product(tokens, layer.weight), layer.bias)
 
     def _product(self, tokens: str, weight: Tensor) -> str:
-        if not self._int8:
+        if self._precision == "float":
             return self._node("FusedMatMul", tokens, weight, domain=_FUSED, transB=1)
-        scales = weight.abs().amax(1).clamp_min(1e-12) / _INT8_PEAK
+        scales = weight.abs().amax(1).clamp_min(1e-12) / _PEAKS[self._precision]
         steps = (weight / scales[:, None]).round().to(torch.int8)
-        return self._node("DynamicQuantizeMatMul", tokens, steps.t(), scales, domain=_FUSED)
+        if self._precision == "int8":
+            return self._node("DynamicQuantizeMatMul", tokens, steps.t(), scales, domain=_FUSED)
+        widened = self._node("Cast", steps.t(), to=TensorProto.FLOAT)
+        return self._node("Mul", self._node("MatMul", tokens, widened), scales)
 
     def _node(self, kind: str, *inputs: str | Tensor, **settings: Any) -> str:
         names = [value if isinstance(value, str) else self._weight(value) for value in inputs]
