@@ -41,7 +41,11 @@ class EqaNode(LifecycleNode):
         super().__init__("eqa")
         self.fatal: BaseException | None = None  # why the process must end
         self._active = False
-        self._settings = Parameters(self, self._apply)
+        try:
+            self._settings = Parameters(self, self._apply)
+        except InputError:
+            self.destroy_node()
+            raise
         self._history = History(timing_of(self._settings.values))
         self._listener = Listener(self._settings["wake_phrase"])
         self._inlets: dict[str, Inlet] = {}
@@ -95,6 +99,11 @@ class EqaNode(LifecycleNode):
         anybody = bool(self._desk.waiting)
         self._desk.abandon("The node is shutting down.")
         return anybody
+
+    def destroy_node(self) -> None:
+        # rclpy forgets the state machine, which keeps the DDS participant and its shared memory alive.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
 
     def _now(self) -> int:
         # Simulated time is zero until /clock is heard, and frames must age all the same.

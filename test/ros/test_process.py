@@ -1,5 +1,7 @@
+import re
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from rosgraph_msgs.msg import Clock
@@ -35,6 +37,18 @@ def test_a_question_during_loading_is_answered_by_a_warm_model_and_sigint_ends_q
         (tmp_path / "loaded").touch()
         assert eqa.wait_for(call.result, "the answer").answer.value.startswith("True")
         assert_ends_quietly(eqa, signal.SIGINT)
+
+
+def test_the_node_leaves_no_shared_memory_behind():
+    with running_node() as eqa:
+        eqa.show({"exo": square("red")})
+        eqa.ask(QUESTION)
+        held = (path.resolve() for path in Path(f"/proc/{eqa.process.pid}/fd").iterdir())
+        locks = [path for path in held if re.fullmatch(r"fast(rtps|dds)_[0-9a-f]+_el", path.name)]
+        if not locks:
+            pytest.skip("this middleware has no shared memory")
+        assert_ends_quietly(eqa, signal.SIGINT)
+        assert not [path for path in locks if path.exists()]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
