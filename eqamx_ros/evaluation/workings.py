@@ -14,6 +14,7 @@ from eqamx_ros.inference.naming import COLOR_WEIGHTS, NAME_WEIGHTS, SecondLook
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.reading import read_question
 from eqamx_ros.inference.scene import Scene
+from eqamx_ros.model.case import Case
 from eqamx_ros.model.glosses import COLOR_NAMES
 from eqamx_ros.model.tower_runner import TowerRunner
 
@@ -50,6 +51,11 @@ class Workings:
         """An object's vector, whose product with a caption is added to a photograph's logit of the fact."""
         weights = NAME_WEIGHTS if fact == "name" else COLOR_WEIGHTS
         return SecondLook(self.engine._namer, self.captions, scene).vector(number) * weights[0]
+
+    def case(self, scene: Scene, query: Query) -> tuple[Case, Tensor]:
+        """What the engine would give its reasoner, as `Inventory.case` returns it."""
+        search = SecondLook(self.engine._namer, self.captions, scene)
+        return scene.inventory.case(query, self.lexicon.embed, search=search)
 
     def read(self, question: str) -> Query:
         """What the engine takes the words to mean."""

@@ -76,7 +76,10 @@ class Turn:
         return judge(self.parts, self.scene.inventory, self.lexicon, query, focus, among, self.second_look)
 
     def _others(self, reply: Query, asked: Query, earlier: tuple[int, ...], offered: bool) -> tuple[int, ...]:
-        """What "the other one" or "not the red one" leaves: of those on offer, or else of the same kind."""
+        """What "the other one" or "not the red one" leaves: of those on offer, or else of the same kind.
+
+        After a bare "that" with no such other, it is the gesture's next choice.
+        """
         pool = earlier
         if not offered or len(earlier) == 1:
             kind = Mention(reply.target.name or self._label(asked, earlier[0], Role.REFERENT))
@@ -85,7 +88,9 @@ class Turn:
         if pool and reply.anchor is not None and reply.anchor.deixis is not Deixis.IT:
             among = {number: reply.anchor.name or self._own_label(number) for number in pool}
             unwanted = self._judge(Query(Intent.REPLY, reply.anchor), among=among).candidates[0]
-        return tuple(number for number in pool if number != unwanted)
+        others = tuple(number for number in pool if number != unwanted)
+        misread = asked.target == Mention(deixis=Deixis.THAT) and not reply.target.name
+        return others or (self.scene.inventory.runner_up(unwanted) if misread else ())
 
     def _settle(
         self, reply: Query, asked: Query, candidates: tuple[int, ...], certainty: float, only: bool = False
@@ -161,7 +166,7 @@ class Turn:
         if not query.target.name and self.scene.inventory.familiarity < FAMILIAR:  # or it is seldom wrong
             names, chances = name_chances(self.scene.inventory, self.lexicon, torch.tensor([referent.id]))
             referent = replace(
-                referent, label=names[int(self.second_look.names(referent.id, chances[0]).argmax())]
+                referent, label=names[int(self.second_look.names(referent.id, names, chances[0]).argmax())]
             )
         return replace(referent, color=value if referent.color else "")
 

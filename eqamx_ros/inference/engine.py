@@ -25,12 +25,13 @@ from eqamx_ros.inference.loading import Model, open_model
 from eqamx_ros.inference.naming import SecondLook
 from eqamx_ros.inference.parts import Parts
 from eqamx_ros.inference.perceiver import Perceiver
-from eqamx_ros.inference.percept import Percept
+from eqamx_ros.inference.percept import FAMILIAR, Percept
 from eqamx_ros.inference.reading import read_question
 from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.backends import ON_ONNX, choose_backend
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.detector import Detector
+from eqamx_ros.model.memory import release_freed_memory
 from eqamx_ros.model.namer import Namer
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.patch_encoder import PatchEncoder
@@ -99,6 +100,8 @@ class Engine:
             for count in range(2, len(VIEWS) + 1):
                 self.observe(dict.fromkeys(VIEWS[:count], noise))
         self._namer.look(noise)
+        self._namer.embed(["warm-up"])
+        release_freed_memory()
 
     def observe(
         self,
@@ -113,7 +116,8 @@ class Engine:
 
         `depth` (metres, aligned with the picture) and `intrinsics` (3x3) give objects a position and size.
         A view that has not changed since `previous` is not perceived again. One in which only people have
-        moved keeps its objects, unless it is named in `thorough`.
+        moved keeps its objects, unless it is named in `thorough`. Such a view also gets now the second look
+        that the first question to name a thing would wait for.
         """
         if previous is not None and not isinstance(previous, Scene):
             raise InputError(f"previous is a {type(previous).__name__}; pass what `Engine.observe` returned")
@@ -126,8 +130,12 @@ class Engine:
         frames = self._perceiver.perceive(frames, previous.frames if previous else {}, thorough)
         percepts = {view: frame.sights[0].percept for view, frame in frames.items()}
         if previous is not None and _same(percepts, previous.inventory.percepts):
-            return Scene(frames, previous.inventory)
-        return Scene(frames, Inventory(self._parts, percepts))
+            scene = Scene(frames, previous.inventory)
+        else:
+            scene = Scene(frames, Inventory(self._parts, percepts))
+        if scene.inventory.familiarity < FAMILIAR:
+            SecondLook(self._namer, self._captions, scene).survey(view for view in frames if view in thorough)
+        return scene
 
     def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
         """How clearly somebody points in any of the pictures, 0 to 1, at a fifth of `observe`'s cost."""

@@ -17,6 +17,7 @@ class Lexicon:
         self, probes: Sequence[str], embeddings: Tensor, encode: Callable[[Sequence[str]], Tensor]
     ) -> None:
         self._known = dict(zip(probes, embeddings, strict=True))
+        self.carried = embeddings  # the model's own, whatever the vocabulary
         self._encode = encode
         self._embed_new = lru_cache(_REMEMBERED)(lambda name: encode([name])[0])
         # One attribute, so that a question never sees the names of one list with the vectors of another.

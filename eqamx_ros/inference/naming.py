@@ -1,5 +1,6 @@
-"""The name and the colour of one object, with a second look at it where the first leaves doubt."""
+"""A second look where the first leaves doubt: at one object's name or colour, or at all objects at once."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -11,18 +12,18 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.glosses import COLOR_NAMES
-from eqamx_ros.model.namer import LOGIT_SCALE, Namer
+from eqamx_ros.model.namer import LOGIT_BIAS, LOGIT_SCALE, Namer
 
 _SURE = 0.9  # a first look this likely is not worth the second's quarter of a second
-_MARGIN, _THINNEST = (
-    1.2,
-    0.5,
-)  # a crop's size over the box's, and the least share that a side has of the other
+_MARGIN = 1.2  # a crop's size over the box's
+_THINNEST = 0.5  # the least share that a crop's side has of the other
 # How much the second look weighs against the first: on a photograph, and on a render like the training's,
 # where the first look is too sure of a mesh that it has not met.
 NAME_WEIGHTS, COLOR_WEIGHTS = (0.7, 1.0), (1.5, 0.0)
 _LEAST_WEIGHT = 0.1
 _VETO = -8.0  # the log probability below which it stops objecting, or a name that a user taught could not win
+_NAME_SEARCH, _COLOR_SEARCH = 0.2, 0.5  # its weights when it looks at all the objects at once
+_INDIFFERENT = -11.0  # the logit of a name at which it adds nothing to the detector's
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,37 @@ class SecondLook:
     captions: Lexicon  # in the namer's space
     scene: Scene
 
-    def names(self, number: int, chances: Tensor) -> Tensor:
-        """From chances over the vocabulary to better ones."""
-        return self._sharpen(number, chances, self.captions.vocabulary[1], NAME_WEIGHTS)
+    def names(self, number: int, names: Sequence[str], chances: Tensor) -> Tensor:
+        """From chances over some names to better ones."""
+        return self._sharpen(number, chances, names, NAME_WEIGHTS)
 
     def colors(self, number: int, chances: Tensor) -> Tensor:
         """The same for chances over COLORS."""
-        captions = torch.stack([self.captions.embed(name) for name in COLOR_NAMES])
-        return self._sharpen(number, chances, captions, COLOR_WEIGHTS)
+        return self._sharpen(number, chances, COLOR_NAMES, COLOR_WEIGHTS)
+
+    def name_evidence(self, name: str) -> Tensor:
+        """For each object, what to add to the detector's logit of a name."""
+        logits = self._surveyed(
+            torch.cat([self.captions.embed(name)[None], self.captions.carried[len(COLOR_NAMES) :]])
+        )
+        # Half is how well the name fits, and half is how well it does against the other names.
+        fits = (logits[..., 0] + LOGIT_BIAS + logits.log_softmax(2)[..., 0]) / 2
+        return _NAME_SEARCH * (
+            fits.masked_fill(~self.scene.inventory.seen, -torch.inf).amax(1) - _INDIFFERENT
+        )
+
+    def color_evidence(self) -> Tensor:
+        """For each object, what to add to its logits of COLORS."""
+        logits = self._surveyed(torch.stack([self.captions.embed(name) for name in COLOR_NAMES]))
+        return _COLOR_SEARCH * (logits.sum(1) / self.scene.inventory.seen.sum(1, True)).log_softmax(1)
+
+    def survey(self, views: Iterable[str]) -> None:
+        """Look at all the candidates of these views. That holds for as long as the candidates do."""
+        frames = [self.scene.frames[view] for view in views]
+        if new := [frame for frame in frames if not frame.sights[0].survey.second_looks]:
+            boxes = [frame.to_shares(frame.sights[0].survey.candidates.boxes) for frame in new]
+            for frame, looks in zip(new, self.namer.survey([frame.rgb for frame in new], boxes), strict=True):
+                frame.sights[0].survey.second_looks.append(looks)
 
     def vector(self, number: int) -> Tensor:
         """What the namer sees in an object. Its product with a caption is a logit."""
@@ -49,13 +73,20 @@ class SecondLook:
             looks[number] = self.namer.look(self._crop(number))
         return looks[number] * LOGIT_SCALE
 
+    def _surveyed(self, captions: Tensor) -> Tensor:
+        """The logits of the captions, (objects, views, captions)."""
+        frames = self.scene.frames
+        self.survey(frames)
+        looks = self.scene.inventory.gather(lambda view, _: frames[view].sights[0].survey.second_looks[0])
+        return looks @ captions.T * LOGIT_SCALE
+
     def _sharpen(
-        self, number: int, chances: Tensor, captions: Tensor, weights: tuple[float, float]
+        self, number: int, chances: Tensor, names: Sequence[str], weights: tuple[float, float]
     ) -> Tensor:
         weight = float(np.interp(self.scene.inventory.familiarity, (0, 1), weights))
-        # The lengths differ only for the moment in which another thread changes the vocabulary.
-        if chances.max() > _SURE or weight < _LEAST_WEIGHT or len(captions) != len(chances):
+        if chances.max() > _SURE or weight < _LEAST_WEIGHT:
             return chances
+        captions = torch.stack([self.captions.embed(name) for name in names])
         evidence = (captions @ self.vector(number)).log_softmax(0).clamp_min(_VETO)
         return (chances.log() + weight * evidence).softmax(0)
 

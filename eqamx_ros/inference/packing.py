@@ -15,7 +15,9 @@ from eqamx_ros.inference.engine import Engine
 from eqamx_ros.inference.loading import Model, load_eager, open_model
 from eqamx_ros.inference.programs import Rehearsal, tower_programs, write_programs
 from eqamx_ros.model.backends import choose_backend
+from eqamx_ros.model.close_up import DETAIL_PATCHES
 from eqamx_ros.model.config import GROUNDED, ModelConfig
+from eqamx_ros.model.patch_encoder import PATCH_DIM
 from eqamx_ros.model.towers import towers_in
 
 _CPU = torch.device("cpu")
@@ -44,6 +46,8 @@ def rehearse(model: Model) -> Rehearsal:
     for scene in (engine.observe(images), engine.observe({"exo": images["exo"][:, :360]})):
         for question in _QUESTIONS:
             engine.ask(scene, question)
+    for reader in (parts.read_hand, parts.read_face):  # a picture calls for them only now and then
+        reader(torch.zeros(1, PATCH_DIM, DETAIL_PATCHES, DETAIL_PATCHES))
     return parts
 
 

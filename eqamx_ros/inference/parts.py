@@ -19,6 +19,8 @@ class Parts:
         self.captions: Tensor = network.captions.cpu().float()
         self.read_question = self._wrap(network.question_reader)
         self.read_gesture = self._wrap(network.gesture_reader)
+        self.read_hand = self._wrap(network.hand_reader)
+        self.read_face = self._wrap(network.face_reader)
         self.looks = self._wrap(network.screening.looks)
         self.screen = self._wrap(network.screening)
         self.encode = self._wrap(network.appearance)

@@ -106,7 +106,7 @@ class Perceiver:
 
     def _reread(self, change: _Change, survey: Survey) -> Sight:
         view, frame, patches, person, _ = change
-        reading = read_speaker(frame.rgb, patches, self._encoder, self._parts.read_gesture)[0]
+        reading = read_speaker(frame.rgb, patches, self._encoder, self._parts)[0]
         return Sight(
             frame.thumbnail, person, interpret(self._parts, view, survey.candidates, reading), survey
         )

@@ -14,5 +14,5 @@ def glance(
     rgb: Rgb, detections: Detections, patches: Tensor, encoder: PatchEncoder, parts: Parts
 ) -> tuple[Candidates, Tensor]:
     """The frozen features are arguments, so that training can pass them from its cache."""
-    reading, person = read_speaker(rgb, patches, encoder, parts.read_gesture)
+    reading, person = read_speaker(rgb, patches, encoder, parts)
     return choose_candidates(rgb, detections, patches, person, parts.probes), reading

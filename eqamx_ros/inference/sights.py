@@ -3,7 +3,7 @@
 Pictures are compared as thumbnails, whose cells average the sensor's noise away.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -35,6 +35,9 @@ class Survey:
     person: Floats  # each cell's probability of showing one
     candidates: Candidates
     things: Floats  # (n, 4) boxes in cells
+    second_looks: list[Tensor] = field(
+        default_factory=list
+    )  # the namer's, of every candidate, once it has looked
 
     @classmethod
     def of(

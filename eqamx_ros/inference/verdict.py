@@ -44,7 +44,7 @@ def judge(
     second_look: SecondLook | None = None,
 ) -> Verdict:
     """Answer one query. `focus` and `among` are as for `Inventory.case`."""
-    case, chosen = inventory.case(query, lexicon.embed, focus, among)
+    case, chosen = inventory.case(query, lexicon.embed, focus, among, second_look)
     heads = Judgement(*(field[0] for field in parts.reason(Case(*(field[None] for field in case)))))
     if among:  # they come first in the case, and nothing else can be meant
         offered = heads.referent * (torch.arange(len(chosen)) < len(among))
@@ -120,7 +120,7 @@ def _value(
             return query.target.name, float(heads.referent.max())
         names, chances = name_chances(inventory, lexicon, chosen)
         if second_look:
-            chances[at] = second_look.names(int(chosen[at]), chances[at])
+            chances[at] = second_look.names(int(chosen[at]), names, chances[at])
         return _of_referent(names, chances, heads.referent)
     return "yes" if heads.yes > 0 else "no", float(heads.yes.abs().sigmoid())
 

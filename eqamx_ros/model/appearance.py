@@ -13,8 +13,8 @@ from eqamx_ros.model.quantizer import Quantizer
 from eqamx_ros.model.screening import LOOK_DIM
 from eqamx_ros.model.torchscript import exported
 
-SEGMENT = 8
-COLOR_SEGMENTS, KIND_SEGMENTS = 4, 12  # colour has codebooks of its own: it is read from pixels alone
+SEGMENT = 4  # channels; with twice as many, quantizing costs a point of accuracy
+COLOR_SEGMENTS, KIND_SEGMENTS = 8, 24  # colour has codebooks of its own: it is read from pixels alone
 CODE_DIM = SEGMENT * (COLOR_SEGMENTS + KIND_SEGMENTS)
 CODES = 256
 

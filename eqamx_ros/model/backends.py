@@ -33,7 +33,9 @@ def choose_backend(name: str | None, device: torch.device) -> str:
     return name
 
 
-def accelerate(stack: Any, backend: str, allow_int8: bool = False, compact: bool = False) -> Callable[[Tensor], Tensor]:
+def accelerate(
+    stack: Any, backend: str, allow_int8: bool = False, compact: bool = False
+) -> Callable[[Tensor], Tensor]:
     """A function that computes what a `Stack` does. It takes the stack over: do not call that again.
 
     `compact` saves memory at the cost of time, for a stack that seldom runs.

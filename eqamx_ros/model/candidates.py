@@ -6,18 +6,17 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from eqamx_ros.core.boxes import Floats, iou
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.detector import Detections, name_logits
-from eqamx_ros.model.pixels import resize
+from eqamx_ros.model.pixels import coverage, resize
 
-CANDIDATES = 48  # a view; in cluttered rooms the thing meant is often far down the detector's list
+CANDIDATES = 80  # a view; in cluttered rooms the thing meant is often far down the detector's list
 CROP = 16  # pixels along a side of the crop that colour is read from
 CUES = 8
-# The cues of a box's score beside the view's best, of how much of it is a person, and of its shape.
-LEAD, PERSON, SIZE, CUT_OFF = 1, 4, 5, 7
+# The cues of a box's score (beside the best, as a body, as a room), of how much is a person, and of shape.
+LEAD, BODY, ROOM, PERSON, SIZE, CUT_OFF = 1, 2, 3, 4, 5, 7
 # What the detector is asked besides the default vocabulary. These are fixed with the weights, so that
 # editing the vocabulary changes the names that are given and never which objects are found.
 BODY_PROBES = (
@@ -63,7 +62,7 @@ def choose_candidates(
     body, room, best = (group.amax(1) for group in logits.split(groups, 1))
     kept, shares = _suppress(detections.boxes.numpy(), best.numpy())
     boxes = torch.from_numpy(shares)
-    cover = _coverage(boxes, *person.shape)
+    cover = coverage(boxes, *person.shape)
     size = torch.tensor(rgb.shape[1::-1]).repeat(2)
     centered = (boxes - 0.5) * size / size[:2].prod().sqrt()
     sides = (centered[:, 2:] - centered[:, :2]).clamp_min(1e-3).log()
@@ -97,17 +96,6 @@ def _suppress(boxes: Floats, scores: Floats) -> tuple[list[int], Floats]:
     votes = (overlap[kept] > _VOTING_IOU) * np.exp(scores - scores.max())
     votes[np.arange(CANDIDATES), kept] += 1e-12  # a box of no area overlaps nothing, not even itself
     return kept, (votes @ boxes / votes.sum(1, keepdims=True)).astype(np.float32)
-
-
-def _coverage(boxes: Tensor, rows: int, columns: int) -> Tensor:
-    """The share of each box that each patch holds, (n, rows * columns)."""
-
-    def along(axis: int, cells: int) -> Tensor:
-        edges = torch.linspace(0, 1, cells + 1)
-        low, high = boxes[:, axis, None], boxes[:, axis + 2, None]
-        return (torch.minimum(high, edges[1:]) - torch.maximum(low, edges[:-1])).clamp_min(0)
-
-    return functional.normalize((along(1, rows)[:, :, None] * along(0, columns)[:, None]).flatten(1), p=1)
 
 
 def _crops(rgb: Rgb, boxes: Floats) -> tuple[Tensor, Tensor]:

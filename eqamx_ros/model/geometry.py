@@ -12,6 +12,7 @@ from eqamx_ros.model.layers import SetAttention, mlp, overlaps
 
 BOXES = 20  # a view, in training
 LAYOUT_DIM = 7  # u, v, w across the surface; x, y, z in metres; log size; all from the view's own side
+_JUDGES = 3  # trained apart, they agree on renders and err in different ways on photographs
 _RAYS, _RAY_FEATURES, _CONTEXT = 7, 6, 27  # the widths of the feature vectors below
 
 
@@ -21,6 +22,25 @@ class ViewGeometry(NamedTuple):
     layout: Tensor  # (batch, n, LAYOUT_DIM)
     precision: Tensor  # (batch, n) the log of how far to trust that layout
     meant: Tensor  # (batch, n + 2) log probabilities; the last two: an unseen thing is meant; none is
+
+
+class Aim(nn.Module):
+    """One judge of which box a gesture means."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.entry = mlp(_RAYS * _RAY_FEATURES + 25 + _CONTEXT, 2 * width, 2 * width, width)
+        self.layer = SetAttention(width)
+        self.exit = nn.Linear(width, 1)
+        self.unseen = mlp(_CONTEXT, width, 1)
+        self.gesturing = mlp(_CONTEXT + 1, width, 1)
+
+    def forward(self, features: Tensor, prior: Tensor, context: Tensor) -> Tensor:
+        """`ViewGeometry.meant`."""
+        logits = self.exit(self.layer(self.entry(features), prior))[..., 0] + prior
+        which = torch.cat([logits, self.unseen(context)], -1).log_softmax(-1)
+        gesturing = self.gesturing(torch.cat([context, which[:, -1:].detach().exp()], -1))
+        return torch.cat([which + functional.logsigmoid(gesturing), functional.logsigmoid(-gesturing)], -1)
 
 
 class Geometry(nn.Module):
@@ -34,17 +54,18 @@ class Geometry(nn.Module):
         self.place_entry = mlp(19 + _CONTEXT, width, width)
         self.place_layers = nn.ModuleList(SetAttention(width) for _ in range(2))
         self.place_exit = mlp(width, width, LAYOUT_DIM + 1)
-        self.aim_entry = mlp(_RAYS * _RAY_FEATURES + 25 + _CONTEXT, 2 * width, 2 * width, width)
-        self.aim_layer = SetAttention(width)
-        self.aim_exit = nn.Linear(width, 1)
-        self.unseen = mlp(_CONTEXT, width, 1)
-        self.gesturing = mlp(_CONTEXT + 1, width, 1)
+        self.aims = nn.ModuleList(Aim(width) for _ in range(_JUDGES))
 
     def forward(self, boxes: Tensor, scores: Tensor, reading: Tensor, view: Tensor) -> ViewGeometry:
         """`view` (batch,) indexes VIEWS. `scores` (batch, n, 5) holds `Screening`'s two logits, the
         detector's lead, the familiarity that says how far to believe those logits, and how much of
         the box is a person.
         """
+        layout, precision, meant = self.judgements(boxes, scores, reading, view)
+        return ViewGeometry(layout, precision, meant.mean(0).log_softmax(-1))
+
+    def judgements(self, boxes: Tensor, scores: Tensor, reading: Tensor, view: Tensor) -> ViewGeometry:
+        """The same, with each judge's own `meant` along a new first axis."""
         # In clutter every box scores nearly as well as the best, so the lead is relative to the last one's.
         lead = scores[..., 2:3] * 1.8 / (-scores[..., 2:3].amin(1, True)).clamp_min(0.3)
         scores = torch.cat([scores[..., :2].clamp(-6, 6), lead, scores[..., 3:]], -1)
@@ -87,13 +108,10 @@ class Geometry(nn.Module):
         central = (centers.norm(2, -1, True) + 0.02).log() * (view == 0)[:, None, None]
         rays = _ray_features(centers, halves, points, hand, eyes)
         features = [rays, near * hand_there[:, None], nested.clamp_max(3), central]
-        hidden = self.aim_entry(torch.cat([torch.cat(features, -1), shape, shared], -1))
+        described = torch.cat([torch.cat(features, -1), shape, shared], -1)
         prior = torch.logaddexp(thing, functional.logsigmoid(scores[..., 1]) - 2)
         prior = prior * (0.5 + 0.5 * scores[..., 3])
-        logits = self.aim_exit(self.aim_layer(hidden, prior))[..., 0] + prior
-        which = torch.cat([logits, self.unseen(context)], -1).log_softmax(-1)
-        gesturing = self.gesturing(torch.cat([context, which[:, -1:].detach().exp()], -1))
-        meant = torch.cat([which + functional.logsigmoid(gesturing), functional.logsigmoid(-gesturing)], -1)
+        meant = torch.stack([aim(described, prior, context) for aim in self.aims])
         return ViewGeometry(placed[..., :-1], placed[..., -1], meant)
 
 

@@ -50,6 +50,7 @@ class GroundedNetwork(nn.Module):
         self.register_buffer("captions", torch.zeros(len(captions), LOOK_DIM, dtype=torch.float16))
         self.question_reader = QuestionReader()
         self.gesture_reader = GestureReader()
+        self.hand_reader, self.face_reader = GestureReader(), GestureReader()
         self.screening = Screening()
         self.appearance = Appearance(quantize)
         self.geometry = Geometry()

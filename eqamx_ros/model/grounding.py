@@ -31,17 +31,20 @@ class Salience(nn.Module):
             ..., 0
         ]
         # One view of a photograph has nothing to add to what `Geometry` made of it.
-        lift = lift * (case.context[:, 0:15:5].sum(1, True) - 1 + case.context[:, 16:17]).clamp_max(1)
-        nobody = self.nobody(torch.cat([case.context, votes.amax(1, True)], -1)) * 2
-        return thing[..., 0], torch.cat([(votes + 1e-4).log() + lift * 2, nobody], 1).log_softmax(1)
+        more = (case.context[:, 0:15:5].sum(1, True) - 1 + case.context[:, 16:17]).clamp_max(1)
+        learnt = self.nobody(torch.cat([case.context, votes.amax(1, True)], -1)) * 2
+        gesturing = case.context[:, 1:15:5].amax(1, True).clamp(1e-3, 1 - 1e-3)
+        nobody = torch.lerp((votes.sum(1, True) + 1e-2).log() - gesturing.logit(), learnt, more)
+        return thing[..., 0], torch.cat([(votes + 1e-4).log() + lift * more * 2, nobody], 1).log_softmax(1)
 
 
 class Doubt(nn.Module):
     """Softens and shifts logits where a scene is unfamiliar, because what they rest on is less sure there."""
 
-    def __init__(self) -> None:
+    def __init__(self, kinds: int = 1) -> None:
+        """The logits' last axis may list several `kinds`, each with a doubt of its own."""
         super().__init__()
-        self.softening, self.shift = nn.Parameter(torch.zeros(())), nn.Parameter(torch.zeros(()))
+        self.softening, self.shift = nn.Parameter(torch.zeros(kinds)), nn.Parameter(torch.zeros(kinds))
 
     def forward(self, logits: Tensor, case: Case) -> Tensor:
         strange = 1 - case.context[:, 16].view([-1] + [1] * (logits.dim() - 1))
@@ -132,7 +135,7 @@ class Relations(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.judge = mlp(12, 48, 32, len(RELATIONS))
-        self.doubt = Doubt()
+        self.doubt = Doubt(len(RELATIONS))
 
     def forward(self, case: Case, fused: Tensor, quarters: Tensor, anchors: Tensor) -> Tensor:
         """Logits (batch, sides, objects, anchors, relations) for the indices (batch, anchors)."""

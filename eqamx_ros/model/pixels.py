@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from eqamx_ros.core.images import Rgb
 
@@ -48,6 +49,17 @@ def _areas(old: int, new: int, like: Tensor) -> Tensor:
     """(new, old): the share of each new pixel that each old one covers."""
     edges = torch.arange(new + 1, device=like.device)[:, None] * (old / new)
     return (edges - torch.arange(old, device=like.device)).clamp(0, 1).diff(dim=0) * (new / old)
+
+
+def coverage(boxes: Tensor, rows: int, columns: int) -> Tensor:
+    """How each box, in shares of the picture's sides, is spread over the patches, (n, rows * columns)."""
+
+    def along(axis: int, cells: int) -> Tensor:
+        edges = torch.linspace(0, 1, cells + 1)
+        low, high = boxes[:, axis, None], boxes[:, axis + 2, None]
+        return (torch.minimum(high, edges[1:]) - torch.maximum(low, edges[:-1])).clamp_min(0)
+
+    return functional.normalize((along(1, rows)[:, :, None] * along(0, columns)[:, None]).flatten(1), p=1)
 
 
 def normalize(

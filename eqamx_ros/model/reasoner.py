@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from eqamx_ros.core.query import Intent
 from eqamx_ros.core.terms import Status
-from eqamx_ros.model.case import CONTEXT_DIM, SLOT_VALUES, Case
+from eqamx_ros.model.case import CONTEXT_DIM, OBJECTS, SLOT_VALUES, Case
 from eqamx_ros.model.geometry import turn
 from eqamx_ros.model.grounding import Description, Relations, Salience, fuse_layout
 from eqamx_ros.model.layers import mlp, soft_log
@@ -76,6 +77,9 @@ class Reasoner(nn.Module):
         self.anchoring = mlp(_WORDS + 4, 24, 1)
         self.side = mlp(2 * _SUMMARY + _WORDS + 2, 64, 32, 1)
         self.heads = mlp(3 * _SUMMARY + _WORDS + CONTEXT_DIM + 6, 128, 64, 7)
+        self.likely_counts = nn.Parameter(torch.zeros(OBJECTS + 1))  # log odds, of what people ask to count
+        self.presence = nn.Parameter(torch.tensor([1.0, 0.0]))  # a gain and a shift, on the best fit's logit
+        self.exists = tuple(Intent).index(Intent.EXISTS)
 
     def forward(self, case: Case) -> Judgement:
         """Answer a batch of questions."""
@@ -107,9 +111,15 @@ class Reasoner(nn.Module):
         context = functional.pad(case.context[:, :-1], (0, 1))
         fusion = [(summary * weights).sum(1), summary.flatten(1), words, context, torch.cat(extras, -1)]
         heads = self.heads(torch.cat(fusion, -1)) * 2
-        count = (_count(fitting) * weights).sum(1)
+        strange = 1 - case.context[:, 16]
+        prior = (self.likely_counts * 2 * strange[:, None]).exp()
+        count = functional.normalize((_count(fitting) * weights).sum(1) * prior, p=1.0, dim=-1)
+        fitting = (fitting * weights).sum(1)
+        # In a photograph, whatever else the heads read would only add noise to "is there a cup".
+        present = fitting.amax(1).clamp(1e-4, 1 - 1e-4).logit() * self.presence[0] + self.presence[1]
+        yes = torch.lerp(heads[:, 3], present, strange * (case.slots[:, 0] == self.exists))
         return Judgement(
-            heads[:, :3], heads[:, 3], heads[:, 4:], count, referent, anchor, (fitting * weights).sum(1),
+            heads[:, :3], yes, heads[:, 4:], count, referent, anchor, fitting,
             thing, log_meant, named, places, relations, anchors, side,
         )  # fmt: skip
 

@@ -11,9 +11,9 @@ from eqamx_ros.model import checkpoints, owl
 from eqamx_ros.model.torchscript import exported
 from eqamx_ros.model.transformer import Block, PictureTower, Stack, Stem, Table
 
-SIDE = 224  # pixels
+SIDE, PATCH = 224, 16  # pixels
 LOOK_DIM = 768
-_PATCH, _HEADS, _DEPTH, _EPSILON = 16, 12, 12, 1e-6
+_HEADS, _DEPTH, _EPSILON = 12, 12, 1e-6
 _WORDS, _CAPTION_TOKENS = 32000, 64  # it was trained on captions padded to this length, and reads the padding
 _END = "</s>"
 
@@ -23,18 +23,31 @@ class LookTower(PictureTower):
 
     def __init__(self, depth: int = _DEPTH) -> None:
         super().__init__()
-        self.stem = Stem(LOOK_DIM, _PATCH, SIDE // _PATCH, [0.5] * 3, [0.5] * 3, summaries=0)
+        self.stem = Stem(LOOK_DIM, PATCH, SIDE // PATCH, [0.5] * 3, [0.5] * 3, summaries=0)
         self.stack = Stack(LOOK_DIM, _HEADS, depth, _EPSILON, "tanh")
         self.pool = Block(LOOK_DIM, _HEADS, _EPSILON, "tanh")  # its first norm is the stack's last
         self.probe = nn.Parameter(torch.zeros(1, 1, LOOK_DIM))
 
+    def forward(self, pictures: Tensor) -> Tensor:
+        """From uint8 (batch, height, width, 3) to (batch, LOOK_DIM)."""
+        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
+        patches = self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
+        return self.regions(patches, torch.ones_like(patches[..., 0]).flatten(1)[:, None])[:, 0]
+
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """(batch, LOOK_DIM): a learned query attends to the patches."""
+        """For each patch of the grid and each head of the learned query: its attention logit and value."""
         both = torch.cat([self.probe.expand(tokens.shape[0], 1, -1), self.pool.norm1(tokens)], 1)
-        qkv = self.pool.qkv(both).unflatten(2, (3, self.pool.heads, -1)).permute(2, 0, 3, 1, 4)
-        mixed = functional.scaled_dot_product_attention(qkv[0, :, :, :1], qkv[1, :, :, 1:], qkv[2, :, :, 1:])
-        pooled = self.pool.out(mixed.flatten(1))
+        qkv = self.pool.qkv(both).unflatten(2, (3, self.pool.heads, -1))
+        appeal = (qkv[:, :1, 0] * qkv[:, 1:, 1]).sum(-1, True) / qkv.shape[-1] ** 0.5
+        return torch.cat([appeal, qkv[:, 1:, 2]], -1).flatten(2).unflatten(1, (rows, -1))
+
+    @exported
+    def regions(self, patches: Tensor, cover: Tensor) -> Tensor:
+        """(batch, n, LOOK_DIM). The query attends only to what each region covers, (batch, n, patches)."""
+        table = patches.flatten(1, 2).unflatten(2, (self.pool.heads, -1)).transpose(1, 2)
+        weights = (table[:, :, None, :, 0] + cover[:, None].clamp_min(1e-30).log()).softmax(-1)
+        pooled = self.pool.out((weights @ table[..., 1:]).transpose(1, 2).flatten(2))
         return functional.normalize(pooled + self.pool.think(self.pool.norm2(pooled)), dim=-1)
 
 

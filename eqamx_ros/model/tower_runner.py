@@ -83,7 +83,9 @@ def _wants_graphs(device: torch.device, backend: str) -> bool:
 class TextRunner:
     """Takes over a tower that turns a text into one vector."""
 
-    def __init__(self, towers: Towers, name: str, device: torch.device, backend: str, compact: bool = False) -> None:
+    def __init__(
+        self, towers: Towers, name: str, device: torch.device, backend: str, compact: bool = False
+    ) -> None:
         self._tower, self._tokenizer = towers.tower(name).to(device), towers.tokenizer(name)
         self._stack, self._device = accelerate(self._tower.stack, backend, compact=compact), device
 

@@ -51,6 +51,8 @@ class Arm:
     fingertip: Floats
     thumbward: Floats  # roughly from the little finger's knuckle to the index finger's
     grip: str  # "index", "open", "loose" or "fist"
+    # (4, 4) radians in place of the grip's own: from the index finger on, three bends and a thumbward fan.
+    curls: Floats | None = None
 
 
 def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, target: Floats) -> Arm:

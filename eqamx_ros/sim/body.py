@@ -9,7 +9,7 @@ from eqamx_ros.sim.face import build_head
 from eqamx_ros.sim.mannequin import draw_mannequin
 from eqamx_ros.sim.mesh import Part
 from eqamx_ros.sim.rig import fit_bones
-from eqamx_ros.sim.skeleton import SEAT_HEIGHT, placement, posture
+from eqamx_ros.sim.skeleton import SEAT_HEIGHT, Posture, placement, posture
 from eqamx_ros.sim.surfaces import blob, moved, tube
 from eqamx_ros.sim.vectors import vector
 from eqamx_ros.sim.world import Person
@@ -18,14 +18,14 @@ from eqamx_ros.sim.world import Person
 SKIN_TONES = np.array([(246, 212, 194), (228, 180, 152), (200, 150, 112), (150, 102, 72), (70, 46, 36)]) / 255
 
 
-def build_body(person: Person) -> list[Part]:
+def build_body(person: Person, posed: Posture | None = None) -> list[Part]:
     """The person in the world frame, with a seat if they sit. The same person always gives the same parts."""
     rng = np.random.default_rng(person.seed)
-    posed = posture(person)
+    posed = posed or posture(person)
     female = bool(rng.random() < np.interp(person.height, (1.55, 1.85), (0.85, 0.15)))
     mannequin, skin = draw_mannequin(rng, female), _skin_color(rng)
     bones = fit_bones(rng, mannequin.joints, posed)
-    parts = dress(rng, mannequin, bones, skin) + build_head(rng, mannequin, bones, posed.gaze, skin, female)
+    parts = dress(rng, mannequin, bones, skin) + build_head(rng, mannequin, bones, posed, skin, female)
     if person.sitting:
         parts += _seat(rng)
     rotation, origin = placement(person)

@@ -11,6 +11,7 @@ from eqamx_ros.sim import cloth
 from eqamx_ros.sim.mannequin import Mannequin
 from eqamx_ros.sim.mesh import Part
 from eqamx_ros.sim.rig import Transforms, carry, deform
+from eqamx_ros.sim.skeleton import Posture
 from eqamx_ros.sim.surfaces import blob, moved, patch, sheet, tube, vertex_normals
 from eqamx_ros.sim.vectors import UP, frame, length, vector
 
@@ -29,7 +30,7 @@ BEARD_SHARE, GLASSES_SHARE = 0.35, 0.25
 
 
 def build_head(
-    rng: np.random.Generator, body: Mannequin, bones: Transforms, gaze: Floats, skin: Floats, female: bool
+    rng: np.random.Generator, body: Mannequin, bones: Transforms, posed: Posture, skin: Floats, female: bool
 ) -> list[Part]:
     """The head and neck, posed."""
     piece, head = body.pieces["head"], bones["head"]
@@ -48,7 +49,10 @@ def build_head(
 
     scale, iris = length(head[:, 0]) / NOMINAL_HEIGHT, IRIS_COLORS[rng.integers(len(IRIS_COLORS))] / 255
     for name in ("eye.R", "eye.L"):
-        parts.append(moved(_eyeball(iris), frame(gaze, UP) * scale, carry(head, body.joints[name])))
+        center = carry(head, body.joints[name])
+        parts.append(moved(_eyeball(iris), frame(posed.gaze, UP) * scale, center))
+        if posed.lid is not None:
+            parts += [moved(part, posed.head * scale, center) for part in _eyelid(posed.lid, skin)]
     extras = _glasses(rng) if rng.random() < GLASSES_SHARE else []
     if style == "long":
         extras += _long_hair(rng, hair)
@@ -104,6 +108,16 @@ def _eyeball(iris: Floats) -> Part:
     rings = np.repeat([np.full(3, 0.02), iris, (0.86, 0.84, 0.8)], (7, 9, 48), axis=0)
     part.texture = cloth.as_texture(np.tile(rings, (4, 1, 1)))
     return part
+
+
+def _eyelid(edge: float, skin: Floats) -> list[Part]:
+    """A lid and its lashes, round an eyeball at the origin of the head's frame."""
+    rise, across = np.linspace(edge, 1.2, 5)[:, None], np.linspace(-1.4, 1.4, 9)
+    x, y, z = np.broadcast_arrays(
+        np.sin(across), np.cos(across) * np.cos(rise), np.cos(across) * np.sin(rise)
+    )
+    grid = np.stack([x, y, z], axis=-1) * EYE_RADIUS * 1.18
+    return [sheet(grid, skin * (0.8, 0.75, 0.75)), tube(grid[0], 0.0011, skin * 0.2)]
 
 
 def _long_hair(rng: np.random.Generator, color: Floats) -> list[Part]:

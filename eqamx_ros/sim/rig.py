@@ -109,7 +109,8 @@ def _fingers(rng: np.random.Generator, rest: Joints, hand: Floats, arm: Arm) -> 
         2: [arm.knuckle + index * t + bow * (0 < t < 1) for t in (0.0, 0.34, 0.66, 1.0)]
     }
     flex, tightness = math.atan2(index.dot(palm), index.dot(ahead)), rng.uniform(0.72, 1.05)
-    for n in (2, 3, 4, 5) if arm.grip == "fist" else (3, 4, 5):
+    folds_index = arm.grip == "fist" or (arm.curls is not None and arm.grip != "index")
+    for n in (2, 3, 4, 5) if folds_index else (3, 4, 5):
         angles = {
             "fist": CURLED * tightness,
             "index": CURLED * (tightness + 0.03 * (n - 3)),
@@ -117,6 +118,8 @@ def _fingers(rng: np.random.Generator, rest: Joints, hand: Floats, arm: Arm) -> 
             "loose": vector(flex - 0.3 + 0.06 * n, 0.45, 0.3),
         }[arm.grip]
         fan = (n - 3) * (0.07 if arm.grip in ("index", "fist") else -0.06)
+        if arm.curls is not None:
+            angles, fan = arm.curls[n - 2, :3], arm.curls[n - 2, 3]
         turns = [unit(ahead * math.cos(a) + palm * math.sin(a) + thumbward * fan) for a in angles.cumsum()]
         posed[n] = _chain(carried[n], turns)
     posed[1] = _thumb(rng, carried[1], arm.grip, posed[3][2] + thumbward * 0.02, ahead)

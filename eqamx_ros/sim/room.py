@@ -51,7 +51,7 @@ class Room:
 def build_room(world: World, contents: list[Part]) -> Room:
     """The room that `world.seed` decides, with the shadows of `contents` on its boards."""
     rng = np.random.default_rng([world.seed, 2])
-    light = _light(rng)
+    light = draw_light(rng)
     low, high = free_floor(world)
     against_wall = backs_on_wall(world.surface)
     low, high = low - _FURNITURE_BAND, high + _FURNITURE_BAND * np.array([1, not against_wall])
@@ -70,7 +70,7 @@ def build_room(world: World, contents: list[Part]) -> Room:
     return Room(backdrop, [shaded(board, near, light) for board in boards] + frame, robot, light)
 
 
-def _light(rng: np.random.Generator) -> Light:
+def draw_light(rng: np.random.Generator) -> Light:
     """From warm to cool and from flat to harsh, but never so far that a colour changes its name."""
     warmth = rng.triangular(-0.07, 0.01, 0.1)
     tint = np.array([1 + warmth, 1 + rng.normal(0, 0.01), 1 - warmth])

@@ -44,6 +44,7 @@ class Posture:
     eye: Floats
     gaze: Floats
     arms: tuple[Arm, Arm]  # first the one whose keypoints are labelled
+    lid: float | None = None  # radians above the head's own level at which the upper eyelids end, if lowered
 
 
 def pose(person: Person) -> Skeleton:

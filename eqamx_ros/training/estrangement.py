@@ -11,11 +11,13 @@ from eqamx_ros.core.speaker import EYES, FINGERTIP, HAND, KNUCKLE, POINTS
 from eqamx_ros.inference.percept import Percept
 from eqamx_ros.training.stage import Table
 
-_TOUCHING_SHARE = 0.4  # of pointing hands move most of the way to their target
+_TOUCHING_SHARE = 0.55  # of pointing hands move most of the way to their target
+_BULKY_SHARE, _MOST_BULK, _BULK_DOUBT = 0.2, 1.4, 7.0  # of targets; the log of their growth; logits
+_FURNISHED_SHARE, _FURNITURE = 0.6, (0.1, 0.5)  # of spare boxes; the range of their half sides
 _GROUP_REACH = 1.6  # of their sizes: things whose centres are nearer than this may be boxed as one
 _MOST_NAME_GAIN = 4.0  # logits by which the detector may know a real thing's name better than a mesh's
-_MOST_GAZE_LIFT = 0.55  # of a unit ray
-_HINT_SHARE = 0.45  # of views without a pointing hand get a faint hint of one
+_MOST_GAZE_LIFT = 0.4  # of a unit ray
+_HINT_SHARE = 0.55  # of views without a pointing hand get a faint hint of one
 
 
 def estrange(table: Table) -> Table:
@@ -28,21 +30,31 @@ def estrange(table: Table) -> Table:
 
     growth = noise(0.45) + noise(0.2, boxes.shape[1]) - 0.15 * strange
     centers, halves = (boxes[..., :2] + boxes[..., 2:]) / 2, (boxes[..., 2:] - boxes[..., :2]) / 2
+    # A coat or a shower is far larger than anything on our tables, and screening doubts it for that.
+    bulk = (
+        table["meant"][:, :-2]
+        * (torch.rand_like(strange) < _BULKY_SHARE)
+        * torch.rand_like(strange)
+        * strange
+    )
+    growth = growth + bulk * _MOST_BULK
+    table["scores"][..., :2] -= bulk[..., None] * _BULK_DOUBT
     halves = halves * growth.exp()[..., None]
     table["boxes"] = torch.cat([centers - halves, centers + halves], -1)
     table["layout"][..., 6] += growth
-    table["scores"][..., :2] += noise(1.3, boxes.shape[1])[..., None]
+    table["scores"][..., :2] += noise(1.8, boxes.shape[1])[..., None]
     for spare in (-1, -2):
         _group(table, spare, strange[:, 0] > 0.5)
+        _furnish(table, spare - 2, strange[:, 0] > 0.5)
     for ray in (HAND, EYES):
         reading[:, ray.start : ray.start + 2] += noise(0.1, 2)
-        reading[:, ray.start + 2 : ray.start + 4] += noise(0.3, 2)  # foreshortening and span
+        reading[:, ray.start + 2 : ray.start + 4] += noise(0.4, 2)  # foreshortening and span
 
-    # Real people lower their eyes more than their heads, which the reader takes for a level look at nothing.
+    # Real people lower their eyes more than their heads, and the readers see only some of that.
     level = torch.rand_like(strange) * strange
     reading[:, EYES.start + 1 : EYES.start + 2] -= level * _MOST_GAZE_LIFT
     aimed = reading[:, EYES.stop - 1 : EYES.stop]
-    aimed += (noise(1.2) - 0.6 * aimed * strange) - 2 * level + 0.5 * strange
+    aimed += (noise(1.2) - 0.6 * aimed * strange) - level + 0.7 * strange
 
     points = reading[:, POINTS].view(len(reading), -1, 3)
     meant = table["meant"][:, :-2].float()
@@ -57,7 +69,7 @@ def estrange(table: Table) -> Table:
 
     # The reader half believes in idle hands that it has not seen the like of.
     hinted = (points[:, KNUCKLE, 2:] < 0) & (chance < _HINT_SHARE) & (strange > 0.5)
-    points[:, 1:, 2] = torch.where(hinted, noise(1.4) + noise(0.8, 5) - 0.7, points[:, 1:, 2])
+    points[:, 1:, 2] = torch.where(hinted, noise(1.2) + noise(0.8, 5) - 0.4, points[:, 1:, 2])
     return table
 
 
@@ -93,3 +105,18 @@ def _group(table: Table, spare: int, allowed: Tensor) -> None:
     boxes[grouped, spare] = torch.cat([low, high], 1)[grouped]
     scores[grouped, spare, :3] = scores[..., :3].masked_fill(~members[..., None], -9).amax(1)[grouped]
     scores[..., :3] -= (members * torch.rand_like(sides))[..., None] * scores.new_tensor([5, 5, 0.7])
+
+
+def _furnish(table: Table, spare: int, allowed: Tensor) -> None:
+    """Turn a junk box into the table, shelf or cabinet that some other box is on or beside."""
+    boxes, scores = table["boxes"], table["scores"]
+    rows = torch.arange(len(boxes), device=boxes.device)
+    chance, doubt, lead = torch.rand(3, len(boxes), device=boxes.device)
+    near = boxes[rows, (table["meant"][:, :-2] * 0.6 + torch.rand_like(boxes[..., 0])).argmax(1)]
+    halves = _FURNITURE[0] * (_FURNITURE[1] / _FURNITURE[0]) ** torch.rand_like(near[:, :2]).mean(1, True)
+    halves = halves * (0.25 * torch.randn_like(near[:, :2])).exp()
+    centers = (near[:, :2] + near[:, 2:]) / 2 + 0.6 * halves * torch.randn_like(halves)
+    chosen = allowed & (chance < _FURNISHED_SHARE) & (table["placed"][:, spare] == 0)
+    chosen &= ~table["meant"][:, spare - 2]
+    boxes[chosen, spare] = torch.cat([centers - halves, centers + halves], 1)[chosen]
+    scores[chosen, spare, :3] = torch.stack([-1 - 6 * doubt, -1 - 6 * doubt, 0.1 - lead], 1)[chosen]

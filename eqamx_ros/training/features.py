@@ -1,6 +1,6 @@
 """The frozen encoders' features, computed once by the very path that inference takes, and cached."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -24,12 +24,15 @@ from eqamx_ros.sim.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.layout import make_room_world, make_world
 from eqamx_ros.sim.render import Stage
 from eqamx_ros.training.gesture_samples import gesture_samples
+from eqamx_ros.training.studio_samples import face_samples, hand_samples
 
 Features = dict[str, Tensor]
 
 _VERSION = 1  # of the cache; a change to the encoders' input or output needs a new one
 _PRACTICE_SEED = 7919  # practice worlds are of the train split, so no other split shares their people
 _CASUAL_SEED = 15485863
+_STUDIOS = {"hands": (hand_samples, 32452843), "faces": (face_samples, 49979687)}  # and their seeds
+PEOPLE_A_FILE = 4
 _PRACTICE_VIEWS, _PRACTICE_PICTURE = 4, (512, 384)
 _ROOM_EVERY = 4
 
@@ -59,55 +62,65 @@ class FeatureCache:
 
     def scene(self, record: SceneRecord) -> list[Features]:
         """For each of VIEWS: the gesture reader's samples."""
-        path = self._folder / f"{record.name}-{record.world.seed}.safetensors"
-        if not path.exists():
-            rng = np.random.default_rng(record.world.seed)
-            _store(path, [self._view(record, view, rng) for view in VIEWS])
-        return _fetch(path)
+        rng = np.random.default_rng(record.world.seed)
+        views = (self._view(record, view, rng) for view in VIEWS)
+        return self._kept(f"{record.name}-{record.world.seed}", views)
 
     def detections(self, record: SceneRecord) -> list[Detections]:
         """For each of VIEWS."""
-        path = self._folder / f"{record.name}-{record.world.seed}-boxes.safetensors"
-        if not path.exists():
-            found = self.detector.detect_all([read_image(record.image_path(view)) for view in VIEWS])
-            _store(path, [{"boxes": view.boxes, "embeddings": view.embeddings.half()} for view in found])
-        return [Detections(view["boxes"], view["embeddings"].float()) for view in _fetch(path)]
+        views = self._kept(f"{record.name}-{record.world.seed}-boxes", self._detect(record))
+        return [Detections(view["boxes"], view["embeddings"].float()) for view in views]
 
     def practice(self, index: int) -> list[Features]:
         """Gesture samples from cameras that roam round a world, which is rendered here and not kept."""
-        path = self._folder / f"practice-{index:06d}.safetensors"
-        if not path.exists():
-            world = (make_world if index % _ROOM_EVERY else make_room_world)(_PRACTICE_SEED, index)
-            rng = np.random.default_rng(world.seed)
-            views = []
-            with Stage(world) as stage:
-                for _ in range(_PRACTICE_VIEWS if world.speaker else 1):
-                    camera = roaming_camera(world, rng, *_PRACTICE_PICTURE)[1]
-                    shot = stage.shoot(camera)
-                    views.append(
-                        gesture_samples(shot.rgb, shot.labels, world, camera, self.patch_encoder, rng)
-                    )
-            _store(path, views)
-        return _fetch(path)
+        return self._kept(f"practice-{index:06d}", self._practice(index))
 
     def casual(self, index: int) -> list[Features]:
         """The same from a casual world. Close-ups cost least, so its further shots give only those."""
-        path = self._folder / f"casual-{index:06d}.safetensors"
+        return self._kept(f"casual-{index:06d}", self._casual(index))
+
+    def studio(self, subject: str, records: Sequence[SceneRecord], index: int) -> list[Features]:
+        """Samples of the "hands" or the "faces" of PEOPLE_A_FILE people, before pictures of those scenes."""
+        return self._kept(f"{subject}-{index:06d}", self._portray(subject, records, index))
+
+    def _kept(self, name: str, views: Iterator[Features]) -> list[Features]:
+        """`views` is run only if there is no file of that name yet."""
+        path = self._folder / f"{name}.safetensors"
         if not path.exists():
-            world = make_casual_world(_CASUAL_SEED, index)
-            rng = np.random.default_rng(world.seed)
-            cameras = [robot_camera(world, rng, _PRACTICE_PICTURE) for _ in range(2)]
-            cameras.append(roaming_camera(world, rng, *_PRACTICE_PICTURE)[1])
-            views = []
-            with Stage(world) as stage:
-                for at, camera in enumerate(cameras):
-                    shot = stage.shoot(camera)
-                    rgb = _dimmed(shot.rgb, rng)
-                    views.append(
-                        gesture_samples(rgb, shot.labels, world, camera, self.patch_encoder, rng, at == 0)
-                    )
-            _store(path, views)
+            _store(path, list(views))
         return _fetch(path)
+
+    def _detect(self, record: SceneRecord) -> Iterator[Features]:
+        for view in self.detector.detect_all([read_image(record.image_path(view)) for view in VIEWS]):
+            yield {"boxes": view.boxes, "embeddings": view.embeddings.half()}
+
+    def _practice(self, index: int) -> Iterator[Features]:
+        world = (make_world if index % _ROOM_EVERY else make_room_world)(_PRACTICE_SEED, index)
+        rng = np.random.default_rng(world.seed)
+        with Stage(world) as stage:
+            for _ in range(_PRACTICE_VIEWS if world.speaker else 1):
+                camera = roaming_camera(world, rng, *_PRACTICE_PICTURE)[1]
+                shot = stage.shoot(camera)
+                yield gesture_samples(shot.rgb, shot.labels, world, camera, self.patch_encoder, rng)
+
+    def _casual(self, index: int) -> Iterator[Features]:
+        world = make_casual_world(_CASUAL_SEED, index)
+        rng = np.random.default_rng(world.seed)
+        cameras = [robot_camera(world, rng, _PRACTICE_PICTURE) for _ in range(2)]
+        cameras.append(roaming_camera(world, rng, *_PRACTICE_PICTURE)[1])
+        with Stage(world) as stage:
+            for at, camera in enumerate(cameras):
+                shot = stage.shoot(camera)
+                rgb = _dimmed(shot.rgb, rng)
+                yield gesture_samples(rgb, shot.labels, world, camera, self.patch_encoder, rng, at == 0)
+
+    def _portray(self, subject: str, records: Sequence[SceneRecord], index: int) -> Iterator[Features]:
+        samples, seed = _STUDIOS[subject]
+        rng = np.random.default_rng([seed, index])
+        handless = [record for record in records if record.world.speaker is None] or records
+        for _ in range(PEOPLE_A_FILE):
+            record = handless[int(rng.integers(len(handless)))]
+            yield samples([read_image(record.image_path(view)) for view in VIEWS], self.patch_encoder, rng)
 
     def _view(self, record: SceneRecord, view: str, rng: np.random.Generator) -> Features:
         rgb, labels = read_image(record.image_path(view)), np.array(Image.open(record.labels_path(view)))

@@ -1,4 +1,4 @@
-"""Train the gesture reader."""
+"""Train the gesture reader, and the hand and face readers, which are of the same build."""
 
 from collections.abc import Sequence
 
@@ -28,15 +28,21 @@ def gesture_tables(views: Sequence[Features]) -> tuple[Table, Table]:
     return gather("view."), gather("close.")
 
 
+def detail_table(people: Sequence[Features]) -> Table:
+    """All close-ups from the studio."""
+    return {key: torch.cat([person[key] for person in people]) for key in people[0]}
+
+
 class GestureTraining(StageTraining):
-    """A batch is whole views, then close-ups."""
+    """A batch is one or two tables: whole views, then close-ups."""
 
     weight_decay = 0.08
+    ray_weight, aimed_weight, person_weight = 2.0, 0.5, 2.0
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         return {
-            f"{kind}_{name}": loss
-            for kind, table in zip(("view", "close"), batch, strict=False)
+            f"{'view' if 'setting' in table else 'close'}_{name}": loss
+            for table in batch
             for name, loss in self._losses(table).items()
         }
 
@@ -51,13 +57,18 @@ class GestureTraining(StageTraining):
         target = (-(centers - table["points"][:, :, None, :2]).square().sum(-1) / (2 * _BLUR**2)).softmax(-1)
         logits = torch.cat([maps.heatmaps.flatten(2), maps.absent[..., None]], -1).log_softmax(-1)
         rays, truth, anchored = rays_under(maps, target), table["rays"], there[:, [KNUCKLE, EYE]]
+        directed = torch.stack(
+            [anchored[:, 0] * (truth[:, 0, 4] > 0.5), anchored[:, 1]], 1
+        )  # a fist has no ray
         binary = functional.binary_cross_entropy_with_logits
         losses = {
             "points": -torch.where(there > 0, (logits[..., :-1] * target).sum(-1), logits[..., -1]).mean(),
-            "ray": 2 * masked_mean((rays - truth)[..., :3].square().sum(-1).add(1e-3).sqrt(), anchored),
+            "ray": self.ray_weight
+            * masked_mean((rays - truth)[..., :3].square().sum(-1).add(1e-3).sqrt(), directed),
             "span": masked_mean((rays - truth)[..., 3].abs(), anchored),
-            "aimed": 0.5 * masked_mean(binary(rays[..., 4], truth[..., 4], reduction="none"), anchored),
-            "person": 2 * binary(maps.person, table["person"]),
+            "aimed": self.aimed_weight
+            * masked_mean(binary(rays[..., 4], truth[..., 4], reduction="none"), anchored),
+            "person": self.person_weight * binary(maps.person, table["person"]),
         }
         if "setting" in table:
             setting = table["setting"]
@@ -65,3 +76,9 @@ class GestureTraining(StageTraining):
             losses["shelf"] = 0.2 * binary(maps.setting[:, 4], setting[:, 1])
             losses["angles"] = (maps.setting[:, 5:] - setting[:, 2:]).abs().mean()
         return losses
+
+
+class DetailTraining(GestureTraining):
+    """A batch is one table of hands or of faces. What counts is whether they aim at something, and where."""
+
+    ray_weight, aimed_weight, person_weight = 3.0, 2.0, 0.0

@@ -43,7 +43,7 @@ def gesture_samples(
         patches = encoder.encode_view(rgb)
         rows, columns = patches.shape[1:]
         to_patches = np.array([[columns / camera.width, 0, 0], [0, rows / camera.height, 0]])
-        view = _targets(points, rays, to_patches, person, (columns, rows))
+        view = grid_targets(points, rays, to_patches, person, (columns, rows))
         view["patches"], view["setting"] = (
             patches.half().cpu(),
             torch.tensor(true_setting(world, camera)).float(),
@@ -53,8 +53,8 @@ def gesture_samples(
     for center, side in subjects:
         shifted = center + rng.normal(0, 0.09, 2) * side
         picture, to_patches = close_up(rgb, shifted, side * rng.lognormal(0, 0.22), _random_turn(rng))
-        close = _targets(points, rays, to_patches, person, (CLOSE_UP_PATCHES, CLOSE_UP_PATCHES))
-        closes.append(close | {"patches": encoder.encode([_degrade(picture, rng)])[0].half().cpu()})
+        close = grid_targets(points, rays, to_patches, person, (CLOSE_UP_PATCHES, CLOSE_UP_PATCHES))
+        closes.append(close | {"patches": encoder.encode([degrade(picture, rng)])[0].half().cpu()})
     return samples | {
         f"close.{key}": torch.stack([close[key] for close in closes]) for key in (closes or [{}])[0]
     }
@@ -79,14 +79,14 @@ def _random_turn(rng: np.random.Generator) -> Floats:
     return np.asarray(rotation * (rng.choice((-1, 1)), 1))
 
 
-def _degrade(picture: Rgb, rng: np.random.Generator) -> Rgb:
+def degrade(picture: Rgb, rng: np.random.Generator) -> Rgb:
     """A cheap camera's softness, tint and noise, which also hide the mesh's facets."""
     soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 1.3)) / 255
     tinted = soft ** rng.lognormal(0, 0.2) * rng.lognormal(0, 0.06, 3) + rng.normal(0, 0.012, soft.shape)
     return np.asarray((tinted.clip(0, 1) * 255).astype(np.uint8))
 
 
-def _targets(
+def grid_targets(
     points: Floats, rays: Floats, to_patches: Floats, person: Floats, grid: tuple[int, int]
 ) -> dict[str, Tensor]:
     """The truth, carried by an affine map into a grid of (columns, rows) patches."""

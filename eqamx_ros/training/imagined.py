@@ -28,6 +28,7 @@ from eqamx_ros.sim.relations import layout
 from eqamx_ros.sim.sight import sight
 from eqamx_ros.sim.space import as_vector, fills_room, skeleton_of
 from eqamx_ros.sim.things import footprint, scaled
+from eqamx_ros.sim.vectors import unit as unit_vector
 from eqamx_ros.sim.world import Camera, Situation, World
 from eqamx_ros.training.imagined_boxes import imagine_boxes
 from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
@@ -138,8 +139,10 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     points, rays = true_speaker(world, camera)
     there = in_frame(points, (camera.width, camera.height))
     pointing = rays[0, 4] > 0 or rng.random() < _PHANTOM_HAND
-    if not rays[0, 4]:
-        rays[0, :3] = rng.normal(0, 0.5, 3)
+    if not rays[0, 4]:  # an idle hand is read as if it pointed along its forearm
+        rays[0, :2] = unit_vector(points[FINGERTIP, :2] - points[ELBOW, :2])
+        rays[0, 2] = rng.normal(-0.3, 0.6)
+    framed = there.copy()
     there[[SHOULDER, ELBOW, WRIST, KNUCKLE, FINGERTIP]] &= pointing
     roughness = rng.lognormal(0, 0.45)  # one picture is hard throughout, and another easy
     rays[:, 3] += rng.normal(0, 0.12, 2) - np.log(unit)
@@ -147,7 +150,7 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     spans = np.exp(rays[[1, 0, 0, 0, 0, 0], 3])
     error = rng.standard_t(4, (6, 2)) * (_POINT_ERROR * spans + 0.003)[:, None] * roughness
     spots = np.where(
-        there[:, None], (points[:, :2] - size / 2) / unit + error, rng.uniform(-0.5, 0.5, (6, 2))
+        framed[:, None], (points[:, :2] - size / 2) / unit + error, rng.uniform(-0.5, 0.5, (6, 2))
     )
     presence = np.where(there & (rng.random(6) > _POINT_MISSED), 4.0, -5.0) + rng.normal(0, 2, 6)
     presence[[WRIST, FINGERTIP]] += (

@@ -18,6 +18,7 @@ _FAMILIAR_RANGE = (1.3, 1.55)  # times a typical render's strangeness: all is fa
 _GROUPED_SHARE = 0.5  # of views also appear with a made-up box round two neighbouring things
 _SMOOTHING = 0.03
 _SHADED_SHARE, _DEEPEST_SHADE = 0.25, 0.4  # of things get less light than the picture's brightest part
+_DARK_SHADES, _DARK_SHARE = ("red", "green", "blue", "purple", "brown", "black"), 0.3  # they keep their names
 
 
 def fit_familiarity(screening: Screening, scenes: Sequence[SeenScene]) -> None:
@@ -122,6 +123,7 @@ class AppearanceTraining(StageTraining):
         (table,) = batch
         present, losses = table["present"], {}
         crops, white = _relight(table["crops"].flatten(0, 1) / 255, table["white"].flatten(0, 1))
+        crops = _darken(crops.unflatten(0, present.shape), table["color"]).flatten(0, 1)
         codes = self.network.embed(table["looks"].flatten(0, 1), crops, white).unflatten(0, present.shape)
         if self.network.quantize:
             embedding, (codes, indices, loss) = codes, self.network.quantizer(codes)
@@ -151,6 +153,14 @@ def _contrast(codes: Tensor, present: Tensor) -> Tensor:
     unit = functional.normalize(codes, dim=-1).transpose(0, 1)
     logits = unit @ unit.roll(1, 0).transpose(1, 2) * 10
     return masked_mean(-logits.log_softmax(2).diagonal(dim1=1, dim2=2), present.T & present.T.roll(1, 0))
+
+
+def _darken(crops: Tensor, colors: Tensor) -> Tensor:
+    """Navy, maroon and walnut from the simulator's brighter paints. `crops` has a row for each colour."""
+    lasting = torch.isin(colors, colors.new_tensor([COLORS.index(color) for color in _DARK_SHADES]))
+    chance, depth, dullness = torch.rand(3, len(colors), 1, 1, 1, 1, device=crops.device)
+    dull = torch.lerp(crops, crops.mean(-1, keepdim=True), dullness * 0.35)
+    return torch.where(lasting.view_as(chance) & (chance < _DARK_SHARE), dull * (0.25 + 0.45 * depth), crops)
 
 
 def _relight(crops: Tensor, white: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,13 +1,15 @@
 """Train grounded VQ-Fusion: each stage learns from what the finished stages before it really put out."""
 
+import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 from lightning import LightningModule
 from safetensors.torch import save
+from torch import nn
 from tqdm import tqdm
 
 from eqamx_ros.core.errors import InputError
@@ -25,8 +27,8 @@ from eqamx_ros.model.grounded import GroundedNetwork
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 from eqamx_ros.sim.catalogue import CATEGORIES
 from eqamx_ros.training import objects, reasoning, spatial
-from eqamx_ros.training.features import FeatureCache
-from eqamx_ros.training.gesture import GestureTraining, gesture_tables
+from eqamx_ros.training.features import PEOPLE_A_FILE, FeatureCache
+from eqamx_ros.training.gesture import DetailTraining, GestureTraining, detail_table, gesture_tables
 from eqamx_ros.training.imagined import imagine
 from eqamx_ros.training.language import LanguageTraining, language_batches
 from eqamx_ros.training.recipe import Recipe, Schedule
@@ -111,6 +113,12 @@ class Pipeline:
         sources = [(whole, schedule.batch), *[(close, 2 * schedule.batch)] * bool(close)]
         return GestureTraining(self.network.gesture_reader, schedule.lr, schedule.steps), batches(*sources)
 
+    def hand_reader(self, schedule: Schedule) -> Prepared:
+        return self._in_studio("hands", self.network.hand_reader, schedule)
+
+    def face_reader(self, schedule: Schedule) -> Prepared:
+        return self._in_studio("faces", self.network.face_reader, schedule)
+
     def screening(self, schedule: Schedule) -> Prepared:
         objects.fit_familiarity(self.network.screening, self.scenes)
         table = objects.screening_table(self.network.screening, self.scenes)
@@ -181,6 +189,14 @@ class Pipeline:
         lexicon = Lexicon(self.probes, self.network.probes, lambda names: self.cache.detector.embed(names))
         lexicon.use(read_vocabulary(resource("config") / "vocabulary.txt"))
         return lexicon
+
+    def _in_studio(self, subject: str, reader: nn.Module, schedule: Schedule) -> Prepared:
+        files = range(math.ceil(self.recipe.studio_people / PEOPLE_A_FILE))
+        samples = partial(self.cache.studio, subject, self.records[: self._learnt])
+        if self.run.ranks.count > 1:
+            self.run.ranks.share(samples, files)
+        people = [person for index in _progress(files, subject.capitalize()) for person in samples(index)]
+        return _on(detail_table(people), DetailTraining(reader, schedule.lr, schedule.steps), schedule)
 
     def _embed_texts(self, captions: Sequence[str]) -> None:
         path = stage_weights(self.run.folder, "probes")

@@ -27,6 +27,7 @@ class Recipe:
     held_out: float
     practice_worlds: float
     casual_worlds: float
+    studio_people: int
     imagined_worlds: int
     sentences: int
     questions: int
@@ -41,6 +42,7 @@ class Recipe:
         return replace(
             self,
             stages=stages,
+            studio_people=min(self.studio_people, drawn["hand_reader"] // 5 + 1),
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             sentences=min(self.sentences, drawn["question_reader"]),
             questions=min(self.questions, drawn["reasoner"]),
@@ -52,7 +54,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     settings = read_settings(resource("config") / "train_grounded.yaml", path)
     stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
     recipe = Recipe(**settings, stages=stages)
-    counts = [recipe.imagined_worlds, recipe.sentences, recipe.questions]
+    counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

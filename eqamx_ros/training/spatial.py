@@ -51,7 +51,7 @@ class GeometryTraining(StageTraining):
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         table = _mirror_half({key: torch.cat([part[key] for part in batch]) for key in batch[0]})
         table = estrange(table)
-        layout, precision, meant = self.network(
+        layout, precision, meant = self.network.judgements(
             table["boxes"], table["scores"], table["reading"], table["view"]
         )
         error = (layout - table["layout"]) * layout.new_tensor(_LAYOUT_SCALE)
@@ -63,7 +63,7 @@ class GeometryTraining(StageTraining):
         return {
             "layout": masked_mean(2 * error.abs().mean(-1) + 4 * own, placed),
             "precision": 0.3 * masked_mean((precision - sharpness).square(), placed),
-            "meant": -meant.masked_fill(~table["meant"], -1e4).logsumexp(1).mean(),
+            "meant": -meant.masked_fill(~table["meant"], -1e4).logsumexp(2).mean(),
         }
 
 

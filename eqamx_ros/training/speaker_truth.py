@@ -27,8 +27,8 @@ def true_speaker(world: World, camera: Camera) -> tuple[Floats, Floats]:
     knuckle, eye = skeleton.keypoints[KNUCKLE], skeleton.keypoints[EYE]
     goal = world.speaker.points_at or world.speaker.looks_at
     looks = world.situation in (Situation.GAZE, Situation.BOTH)
-    hand = [*_ray(camera, knuckle, np.array(goal)), world.speaker.points_at is not None]
-    return points, np.array([hand, [*_ray(camera, eye, np.array(world.speaker.looks_at)), looks]])
+    hand = [*true_ray(camera, knuckle, np.array(goal)), world.speaker.points_at is not None]
+    return points, np.array([hand, [*true_ray(camera, eye, np.array(world.speaker.looks_at)), looks]])
 
 
 def in_frame(points: Floats, size: Sequence[int]) -> np.ndarray:
@@ -44,7 +44,8 @@ def true_setting(world: World, camera: Camera) -> Floats:
     return np.array([camera.side, world.surface.kind == "shelf", pitch, np.arctan2(np.sin(yaw), np.cos(yaw))])
 
 
-def _ray(camera: Camera, origin: Floats, goal: Floats) -> list[float]:
+def true_ray(camera: Camera, origin: Floats, goal: Floats) -> list[float]:
+    """A ray from one point of the world to another, and its span in pixels."""
     start, end = camera.to_optical(np.stack([origin, goal]))
     depth = max(start[2], _NEAREST)
     step = (end - start) / np.linalg.norm(end - start)

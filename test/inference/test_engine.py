@@ -77,6 +77,14 @@ def test_two_fitting_objects_are_offered_and_a_reply_settles_the_earlier_questio
     assert (count.status, settled.status, settled.task, settled.value) == ("ambiguous", "answered", "OC", "0")
 
 
+def test_a_corrected_gesture_gets_another_object():
+    scene = engine().observe({"top": images_of(demo_lines()[-1])["top"]})
+    first = engine().ask(scene, "what is that")
+    second = engine().ask(scene, "no, not that one", after=first)
+    assert (first.status, second.status) == ("answered", "answered")
+    assert second.objects[0].id != first.objects[0].id
+
+
 def test_a_bare_phrase_repeats_a_count_for_other_things():
     scene = engine().observe(images_of(demo_lines()[-1]))
     red = engine().ask(scene, "how many red things are there")

@@ -1,9 +1,11 @@
 import copy
 from dataclasses import replace
 
+import pytest
 import torch
-from support.shipped import engine, first_scene
+from support.shipped import demo_lines, engine, first_scene, images_of
 
+from eqamx_ros.core.terms import COLORS
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.naming import SecondLook
 
@@ -28,13 +30,13 @@ def second_look(namer):
 
 def test_a_second_look_settles_an_unsure_name_and_is_taken_once():
     look = second_look(namer := SeesABowl())
-    assert look.names(0, UNSURE).argmax() == look.names(0, UNSURE).argmax() == 1
+    assert look.names(0, NAMES, UNSURE).argmax() == look.names(0, NAMES, UNSURE).argmax() == 1
     assert len(namer.crops) == 1
 
 
 def test_a_sure_name_costs_no_second_look():
     sure = torch.tensor([0.95, 0.04, 0.01])
-    assert second_look(namer := SeesABowl()).names(0, sure).equal(sure)
+    assert second_look(namer := SeesABowl()).names(0, NAMES, sure).equal(sure)
     assert not namer.crops
 
 
@@ -43,4 +45,18 @@ def test_the_real_namer_picks_the_referents_name_from_even_chances():
     names = (answer.value, "banana", "laptop", "shoe")
     captions = Lexicon(names, torch.stack([engine()._captions.embed(name) for name in names]), None)
     look = SecondLook(engine()._namer, captions, first_scene())
-    assert look.names(answer.objects[0].id, torch.full((4,), 0.25)).argmax() == 0
+    assert look.names(answer.objects[0].id, names, torch.full((4,), 0.25)).argmax() == 0
+
+
+def test_a_search_finds_the_referent_by_name_and_colour_from_one_pass_that_is_kept():
+    images, passes = {"exo": images_of(demo_lines()[0])["exo"]}, []
+    scene, namer = engine().observe(images), engine()._namer
+    referent = engine().ask(scene, "what is that").objects[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(namer, "survey", lambda *args, run=namer.survey: passes.append(args) or run(*args))
+        look = SecondLook(namer, engine()._captions, scene)
+        found, absent = look.name_evidence(referent.label), look.name_evidence("bicycle")
+        later = SecondLook(namer, engine()._captions, engine().observe(images, previous=scene))
+        assert COLORS[later.color_evidence()[referent.id].argmax()] == referent.color
+    assert found[referent.id] > max(found.quantile(0.8), absent.max())
+    assert len(passes) == 1

@@ -17,6 +17,7 @@ CPU = torch.device("cpu")
 PARTS = (
     "read_question",
     "read_gesture",
+    "read_hand",
     "looks",
     "screen",
     "encode",

@@ -49,6 +49,15 @@ def test_a_lower_precision_strays_a_little(backend):
     assert 1e-5 < (fast(tokens) - stack()(tokens)).abs().mean() < 0.02
 
 
+def test_a_compact_stack_strays_less_than_int8():
+    tokens = torch.randn(1, 40, 64)
+    compact, int8 = (
+        (backends.accelerate(stack(), backend, **option)(tokens) - stack()(tokens)).abs().mean()
+        for backend, option in (("onnx", {"compact": True}), ("int8", {"allow_int8": True}))
+    )
+    assert 1e-6 < compact < int8
+
+
 def test_views_side_by_side_keep_to_the_callers_threads_and_leave_them_as_they_were(threads):
     inner = side_by_side(
         lambda _: side_by_side(lambda _: (thread_limit(), torch.get_num_threads()), "ab"), "abc"

@@ -76,6 +76,9 @@ def test_the_namer_equals_siglip():
     ids = torch.tensor([namer._towers.tokenizer("captions").encode(f"a photo of a {TEXTS[2]}.").ids])
     theirs = AutoModel.from_pretrained(folder)(input_ids=ids, pixel_values=pixels)
     torch.testing.assert_close(namer.look(rgb), theirs.image_embeds[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(
+        namer._tower(torch.from_numpy(rgb)[None]), theirs.image_embeds, atol=1e-4, rtol=0
+    )
     torch.testing.assert_close(namer.embed(TEXTS[2:]), theirs.text_embeds, atol=1e-4, rtol=0)
 
 

@@ -44,10 +44,10 @@ def answer_tables(workings: Workings, examples: Sequence[Example], seed: int) ->
     for example in examples:
         inventory = example.scene.inventory
         for lesson in example.lessons:
-            case, chosen = inventory.case(lesson.query, workings.lexicon.embed)
+            case, chosen = workings.case(example.scene, lesson.query)
             taught.append(case._asdict() | _wanted(lesson, chosen))
         queries = _made_up(workings, inventory, rng, _REHEARSED_QUESTIONS // len(examples) + 1)
-        made_up += [inventory.case(query, workings.lexicon.embed)[0]._asdict() for query in queries]
+        made_up += [workings.case(example.scene, query)[0]._asdict() for query in queries]
     rehearsed = stack(made_up)
     return stack(taught) if taught else {}, rehearsed | _heads(
         Judgement(*workings.parts.reason(_case(rehearsed)))
