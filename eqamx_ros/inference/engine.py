@@ -98,7 +98,7 @@ class Engine:
         self.ask(self.observe({"exo": noise}), "is there a warm-up")
         if self.device != "cpu":  # each number of views has its own graphs
             for count in range(2, len(VIEWS) + 1):
-                self.observe(dict.fromkeys(VIEWS[:count], noise))
+                self.observe(dict.fromkeys(VIEWS[:count], noise), thorough=VIEWS)
         self._namer.look(noise)
         self._namer.embed(["warm-up"])
         release_freed_memory()
@@ -116,8 +116,8 @@ class Engine:
 
         `depth` (metres, aligned with the picture) and `intrinsics` (3x3) give objects a position and size.
         A view that has not changed since `previous` is not perceived again. One in which only people have
-        moved keeps its objects, unless it is named in `thorough`. Such a view also gets now the second look
-        that the first question to name a thing would wait for.
+        moved keeps its objects, unless it is named in `thorough`. A real camera's view that is named there
+        also gets the second look that the first question with a name would wait for.
         """
         if previous is not None and not isinstance(previous, Scene):
             raise InputError(f"previous is a {type(previous).__name__}; pass what `Engine.observe` returned")

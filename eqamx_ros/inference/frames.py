@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError
@@ -40,11 +38,6 @@ class Frame:
         """Pairs x, y in picture units, as the caller's pixels."""
         pairs = np.asarray(coordinates, dtype=float).reshape(-1, 2) * np.sqrt(np.prod(self.size))
         return np.asarray((pairs + np.array(self.size) / 2).clip(0, self.size).round(1).ravel())
-
-    def to_shares(self, boxes: Tensor) -> Tensor:
-        """Boxes (n, 4) in picture units, as shares of the picture's width and height."""
-        size = torch.tensor(self.size, dtype=torch.float32)
-        return (boxes * size.prod().sqrt() / size.repeat(2) + 0.5).clamp(0, 1)
 
 
 def checked_images(images: Mapping[str, Rgb]) -> dict[str, Rgb]:

@@ -9,8 +9,10 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.scene import Scene
+from eqamx_ros.inference.sights import in_shares
 from eqamx_ros.model.glosses import COLOR_NAMES
 from eqamx_ros.model.namer import LOGIT_BIAS, LOGIT_SCALE, Namer
 
@@ -56,15 +58,20 @@ class SecondLook:
     def color_evidence(self) -> Tensor:
         """For each object, what to add to its logits of COLORS."""
         logits = self._surveyed(torch.stack([self.captions.embed(name) for name in COLOR_NAMES]))
-        return _COLOR_SEARCH * (logits.sum(1) / self.scene.inventory.seen.sum(1, True)).log_softmax(1)
+        frames = self.scene.frames
+        colored = self.scene.inventory.seen & torch.tensor(
+            [v in frames and not frames[v].grey for v in VIEWS]
+        )
+        mean = (logits * colored[..., None]).sum(1) / colored.sum(1, True).clamp_min(1)
+        return _COLOR_SEARCH * mean.log_softmax(1)
 
     def survey(self, views: Iterable[str]) -> None:
         """Look at all the candidates of these views. That holds for as long as the candidates do."""
-        frames = [self.scene.frames[view] for view in views]
-        if new := [frame for frame in frames if not frame.sights[0].survey.second_looks]:
-            boxes = [frame.to_shares(frame.sights[0].survey.candidates.boxes) for frame in new]
-            for frame, looks in zip(new, self.namer.survey([frame.rgb for frame in new], boxes), strict=True):
-                frame.sights[0].survey.second_looks.append(looks)
+        surveys = [self.scene.frames[view].sights[0].survey for view in views]
+        if new := [survey for survey in surveys if not survey.second_looks]:
+            boxes = [in_shares(survey.candidates.boxes, survey.rgb) for survey in new]
+            for survey, looks in zip(new, self.namer.survey([s.rgb for s in new], boxes), strict=True):
+                survey.second_looks.append(looks)
 
     def vector(self, number: int) -> Tensor:
         """What the namer sees in an object. Its product with a caption is a logit."""

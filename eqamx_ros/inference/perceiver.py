@@ -101,7 +101,7 @@ class Perceiver:
         view, frame, patches, person, _ = change
         candidates, reading = glance(frame.rgb, detections, patches, self._encoder, self._parts)
         percept = interpret(self._parts, view, candidates, reading)
-        survey = Survey.of(frame.thumbnail, person, candidates, percept, frame.size[0] / frame.size[1])
+        survey = Survey.of(frame.rgb, frame.thumbnail, person, candidates, percept)
         return Sight(frame.thumbnail, person, percept, survey)
 
     def _reread(self, change: _Change, survey: Survey) -> Sight:

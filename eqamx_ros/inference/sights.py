@@ -31,6 +31,7 @@ _NEIGHBOURHOOD, _NEW_COLOR = 15, 15  # a square of cells, and grey levels outsid
 class Survey:
     """The last time that the detector looked at a view."""
 
+    rgb: Rgb
     thumbnail: Rgb
     person: Floats  # each cell's probability of showing one
     candidates: Candidates
@@ -41,14 +42,14 @@ class Survey:
 
     @classmethod
     def of(
-        cls, thumbnail: Rgb, person: Floats, candidates: Candidates, percept: Percept, aspect: float
+        cls, rgb: Rgb, thumbnail: Rgb, person: Floats, candidates: Candidates, percept: Percept
     ) -> "Survey":
-        """`aspect` is the picture's width over its height."""
+        """Of a picture that has just been perceived."""
         likely = (percept.scores[:, 0].sigmoid() > _LIKELY_THING) & (
             candidates.cues[:, PERSON] < _SURELY_PERSON
         )
-        shares = percept.boxes[likely].numpy() / np.tile([aspect**0.5, aspect**-0.5], 2) + 0.5
-        return cls(thumbnail, person, candidates, shares.clip(0, 1) * np.tile(thumbnail.shape[1::-1], 2))
+        things = in_shares(percept.boxes[likely], rgb).numpy() * np.tile(thumbnail.shape[1::-1], 2)
+        return cls(rgb, thumbnail, person, candidates, things)
 
     def holds_for(self, thumbnail: Rgb, person: Floats) -> bool:
         """Whether nothing has changed since but people, their shadows and the light."""
@@ -93,6 +94,12 @@ class Sight:
         contrast = cv2.morphologyEx(self.thumbnail, cv2.MORPH_GRADIENT, _square(3)).max(2)
         allowed = NOISE + _TREMOR * contrast * _near(self.person)
         return bool((cv2.absdiff(self.thumbnail, thumbnail).max(2) <= allowed).all())
+
+
+def in_shares(boxes: Tensor, rgb: Rgb) -> Tensor:
+    """Boxes (n, 4) in picture units, as shares of the picture's width and height."""
+    stretch = (rgb.shape[1] / rgb.shape[0]) ** 0.5
+    return (boxes / boxes.new_tensor([stretch, 1 / stretch] * 2) + 0.5).clamp(0, 1)
 
 
 def person_cells(logits: Tensor, thumbnail: Rgb) -> Floats:

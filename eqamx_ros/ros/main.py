@@ -75,6 +75,7 @@ def _run(load_engine: "LoadEngine", stopped: Callable[[], bool]) -> None:
         deadline = time.monotonic() + (_LAST_WORDS if node.abandon_questions() else 0)
         while time.monotonic() < deadline:
             _spin_once(executor, node)
+        executor.shutdown(timeout_sec=0)  # between two callbacks, it may still hold all the node's handles
         node.destroy_node()
         if node.fatal is not None:
             raise node.fatal

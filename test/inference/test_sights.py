@@ -23,7 +23,7 @@ def view(arm=10, mug=60, hidden=False, shadow=False):
     return rgb, person
 
 
-SURVEY = Survey(*view(), None, np.array([[60.0, 10, 68, 18]]))
+SURVEY = Survey(None, *view(), None, np.array([[60.0, 10, 68, 18]]))
 
 
 @pytest.mark.parametrize("shadow", [False, True])

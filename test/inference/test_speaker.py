@@ -11,8 +11,8 @@ from eqamx_ros.training.studio_samples import face_samples, hand_samples
 
 
 def read(samples, reader, people):
-    rng, backdrops = np.random.default_rng(1), list(images_of(demo_lines()[0]).values())
-    tables = (samples(backdrops, engine()._patches, rng) for _ in range(people))
+    backdrops = list(images_of(demo_lines()[0]).values())
+    tables = (samples(backdrops, engine()._patches, np.random.default_rng([1, at])) for at in range(people))
     truth = detail_table([table for table in tables if table])
     return decode(reader(truth["patches"].float()))[1], truth
 

@@ -1,6 +1,7 @@
 import re
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -39,12 +40,18 @@ def test_a_question_during_loading_is_answered_by_a_warm_model_and_sigint_ends_q
         assert_ends_quietly(eqa, signal.SIGINT)
 
 
+def segment_locks(process):
+    for descriptor in Path(f"/proc/{process}/fd").iterdir():
+        with suppress(OSError):  # closed since it was listed
+            if re.fullmatch(r"fast(rtps|dds)_[0-9a-f]+_el", (path := descriptor.readlink()).name):
+                yield path
+
+
 def test_the_node_leaves_no_shared_memory_behind():
     with running_node() as eqa:
         eqa.show({"exo": square("red")})
         eqa.ask(QUESTION)
-        held = (path.resolve() for path in Path(f"/proc/{eqa.process.pid}/fd").iterdir())
-        locks = [path for path in held if re.fullmatch(r"fast(rtps|dds)_[0-9a-f]+_el", path.name)]
+        locks = set(segment_locks(eqa.process.pid)) - set(segment_locks("self"))
         if not locks:
             pytest.skip("this middleware has no shared memory")
         assert_ends_quietly(eqa, signal.SIGINT)

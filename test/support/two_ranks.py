@@ -7,6 +7,8 @@ import atexit
 import json
 import os
 import sys
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -39,10 +41,19 @@ def write_notes():
     (folder / f"rank-{run.ranks.rank}.json").write_text(json.dumps(notes))
 
 
+def thread_names():
+    for task in Path("/proc/self/task").glob("*"):
+        with suppress(OSError):
+            yield (task / "comm").read_text().strip()
+
+
 def note_threads():
     """Registered before the run starts, so it comes after the run's own clean-up."""
-    if run.ranks.rank == 0:  # the test waits for this one only
-        notes["threads"] = [path.read_text().strip() for path in Path("/proc/self/task").glob("*/comm")]
+    if run.ranks.rank == 0:
+        deadline = time.monotonic() + 10  # a thread that has been joined is listed a moment longer
+        while any("gloo" in name for name in thread_names()) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        notes["threads"] = list(thread_names())
         write_notes()
 
 

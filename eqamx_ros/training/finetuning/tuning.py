@@ -113,6 +113,8 @@ class Tuning:
         examples = [_flawless(example) for example in self._perceive()]
         self._teach_captions(examples, "name", {name: name for name in names}, len(known))
         self._teach_captions(examples, "color", self._workings.color_captions, len(COLORS))
+        self._adopt(self._out / RUN / "captioned", names)  # the reasoner hears what the captions find
+        examples = [_flawless(example) for example in self._perceive()]
         tables = answer_tables(self._workings, examples, self._run.recipe.seed)
         self._stage("reasoning", AnswerTraining, self._network.reasoner, tables)
         self._adopt(self._out, names)
