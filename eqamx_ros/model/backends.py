@@ -12,8 +12,9 @@ from eqamx_ros.core.errors import InputError, SetupError
 from eqamx_ros.model.memory import release_freed_memory
 
 VARIABLE = "EQAMX_BACKEND"
-PLAIN, ONNX, INT8, BFLOAT16, FLOAT16 = BACKENDS = ("plain", "onnx", "int8", "bfloat16", "float16")
-ON_ONNX = (ONNX, INT8)
+BACKENDS = ("plain", "onnx", "mixed", "int8", "bfloat16", "float16")
+PLAIN, ONNX, MIXED, INT8, BFLOAT16, FLOAT16 = BACKENDS
+ON_ONNX = (ONNX, MIXED, INT8)
 _HALVES = {BFLOAT16: torch.bfloat16, FLOAT16: torch.float16}
 
 
@@ -34,16 +35,19 @@ def choose_backend(name: str | None, device: torch.device) -> str:
 
 
 def accelerate(
-    stack: Any, backend: str, allow_int8: bool = False, compact: bool = False
+    stack: Any, backend: str, allow_coarse: bool = False, compact: bool = False
 ) -> Callable[[Tensor], Tensor]:
     """A function that computes what a `Stack` does. It takes the stack over: do not call that again.
 
+    The back ends mixed and int8 lower the precision only with `allow_coarse`.
     `compact` saves memory at the cost of time, for a stack that seldom runs.
     """
+    if backend == MIXED and allow_coarse:
+        backend = BFLOAT16
     if backend in ON_ONNX:
         from eqamx_ros.model.onnx_stack import OnnxStack
 
-        int8 = allow_int8 and backend == INT8
+        int8 = allow_coarse and backend == INT8
         runner = OnnxStack(stack, "int8" if int8 else "compact" if compact else "float")
         for parameter in stack.parameters():
             parameter.data = parameter.new_empty(0)  # the runtime has its own copy
@@ -54,6 +58,9 @@ def accelerate(
         for block in stack.blocks.children():
             for layer in (block.qkv, block.out, block.up, block.down):
                 layer.to(_HALVES[backend])
+        for parameter in stack.parameters():
+            if parameter.dtype == torch.float32:
+                parameter.data = parameter.clone()  # or it would keep the whole weight file in memory
         release_freed_memory()
     return stack
 
@@ -64,8 +71,10 @@ def _fastest_on_this_cpu() -> str:
     )()  # older releases of torch cannot tell
     if has.get("amx_bf16"):
         return BFLOAT16
+    if not _has_onnx():
+        return PLAIN
     # int8 is only for those who ask: it moves the boxes, and with AVX2 alone it can be no faster.
-    return ONNX if _has_onnx() else PLAIN
+    return MIXED if has.get("avx512_bf16") else ONNX  # without AMX, only the detector gains from bfloat16
 
 
 def _has_onnx() -> bool:

@@ -35,7 +35,7 @@ class Detector:
 
     def __init__(self, source: Path | Towers, device: torch.device, backend: str | None = None) -> None:
         towers, backend = towers_of(source, "detector"), choose_backend(backend, device)
-        self._run = TowerRunner(towers.tower("boxes"), device, backend, allow_int8=True)
+        self._run = TowerRunner(towers.tower("boxes"), device, backend, allow_coarse=True)
         self._read = TextRunner(towers, "names", device, backend)
 
     def detect(self, rgb: Rgb, cells: int = CELLS) -> Detections:

@@ -23,9 +23,9 @@ _GRIDS = 64  # whose positions are kept, at up to 2 MB each; never evicted, sinc
 class TowerRunner:
     """Takes over a tower that looks at pictures, eager or TorchScript."""
 
-    def __init__(self, tower: Any, device: torch.device, backend: str, allow_int8: bool = False) -> None:
+    def __init__(self, tower: Any, device: torch.device, backend: str, allow_coarse: bool = False) -> None:
         self._tower, self._device = tower.to(device), device
-        self._stack = accelerate(tower.stack, backend, allow_int8)
+        self._stack = accelerate(tower.stack, backend, allow_coarse)
         self._positions: dict[tuple[int, int], Tensor] = {}
         self._threaded = backend in ON_ONNX
         self.graphed = _wants_graphs(device, backend)

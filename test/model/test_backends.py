@@ -43,17 +43,23 @@ def test_onnx_runtime_equals_torch_however_the_work_is_shared_out(threads, gelu,
     torch.testing.assert_close(side_by_side(fast, batches), expected)
 
 
-@pytest.mark.parametrize("backend", ["int8", "bfloat16", "float16"])
+@pytest.mark.parametrize("backend", ["mixed", "int8", "bfloat16", "float16"])
 def test_a_lower_precision_strays_a_little(backend):
-    fast, tokens = backends.accelerate(stack(), backend, allow_int8=True), torch.randn(1, 40, 64)
+    fast, tokens = backends.accelerate(stack(), backend, allow_coarse=True), torch.randn(1, 40, 64)
     assert 1e-5 < (fast(tokens) - stack()(tokens)).abs().mean() < 0.02
+
+
+@pytest.mark.parametrize("backend", ["mixed", "int8"])
+def test_a_stack_that_allows_no_lower_precision_keeps_float32(backend):
+    tokens = torch.randn(1, 40, 64)
+    torch.testing.assert_close(backends.accelerate(stack(), backend)(tokens), stack()(tokens))
 
 
 def test_a_compact_stack_strays_less_than_int8():
     tokens = torch.randn(1, 40, 64)
     compact, int8 = (
         (backends.accelerate(stack(), backend, **option)(tokens) - stack()(tokens)).abs().mean()
-        for backend, option in (("onnx", {"compact": True}), ("int8", {"allow_int8": True}))
+        for backend, option in (("onnx", {"compact": True}), ("int8", {"allow_coarse": True}))
     )
     assert 1e-6 < compact < int8
 
@@ -72,7 +78,12 @@ def test_onnx_runtime_is_told_to_report_to_nobody():
 
 @pytest.mark.parametrize(
     ("has", "onnx", "chosen"),
-    [("avx2", True, "onnx"), ("avx2", False, "plain"), ("amx_bf16", False, "bfloat16")],
+    [
+        ("avx2", True, "onnx"),
+        ("avx2", False, "plain"),
+        ("avx512_bf16", True, "mixed"),
+        ("amx_bf16", False, "bfloat16"),
+    ],
 )
 def test_the_default_back_end_suits_the_machine(monkeypatch, has, onnx, chosen):
     monkeypatch.delenv(backends.VARIABLE, raising=False)
