@@ -1,7 +1,7 @@
 """`eqamx export`: turn a training run into a model folder, or a model into a self-contained form."""
 
-import tempfile
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Annotated
 
 import typer
@@ -9,7 +9,7 @@ import typer
 from eqamx_ros.cli.extras import needs_train_extra
 from eqamx_ros.cli.options import Encoders
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.files import refuse_overwrite
+from eqamx_ros.core.files import check_writable, refuse_overwrite, scratch_folder
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import Term
 
@@ -64,11 +64,12 @@ def _pack(source: Path, out: Path, form: Format, encoders: Path | None, force: b
     if out.resolve() == source.resolve():
         raise InputError(f"{out} is what is being exported; choose another --out")
     refuse_overwrite(out, force)
+    check_writable(out if form is Format.BUNDLE else out / "config.json")
     from eqamx_ros.inference.packing import pack_bundle, pack_programs
     from eqamx_ros.model.config import ModelConfig
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder(Path(gettempdir(), "eqamx-export")) as scratch:
         if not ModelConfig.read(source).checksums:  # a run
-            _export_run(source, Path(scratch), force)
-            source = Path(scratch)
+            _export_run(source, scratch, force)
+            source = scratch
         (pack_bundle if form is Format.BUNDLE else pack_programs)(source, out, encoders)

@@ -1,11 +1,11 @@
 """Write a ROS 2 bag that appears whole or not at all."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from rosbags.interfaces import Connection
@@ -14,6 +14,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.files import scratch_folder, writing
 from eqamx_ros.core.resources import resource
 
 
@@ -55,24 +56,21 @@ class BagWriter:
 def check_replaceable(path: Path) -> None:
     """Stop if `path` holds anything but one bag of ours, which is all that `create_bag` may delete."""
     ours = {"metadata.yaml", f"{path.name}.mcap"}
-    if path.exists() and (
-        path.is_symlink() or not path.is_dir() or {file.name for file in path.iterdir()} - ours
-    ):
-        raise InputError(f"{path} exists and is not a bag that eqamx wrote; move it, or choose another path")
+    with writing(path):
+        if path.is_symlink() or (path.exists() and (not path.is_dir() or set(os.listdir(path)) - ours)):
+            raise InputError(
+                f"{path} exists and is not a bag that eqamx wrote; move it, or choose another path"
+            )
 
 
 @contextmanager
 def create_bag(path: Path) -> Iterator[BagWriter]:
     """Write an MCAP bag, which takes the place of an earlier one when the block succeeds."""
     check_replaceable(path)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{path.name}.", suffix=".partial", dir=path.parent) as folder:
-            partial = Path(folder, path.name)
-            # Version 9 spells QoS in a way that Humble cannot read.
-            with Writer(partial, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
-                yield BagWriter(writer)
-            shutil.rmtree(path, ignore_errors=True)
-            partial.rename(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}; choose another path") from error
+    with writing(path), scratch_folder(path) as folder:
+        partial = folder / path.name
+        # Version 9 spells QoS in a way that Humble cannot read.
+        with Writer(partial, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+            yield BagWriter(writer)
+        shutil.rmtree(path, ignore_errors=True)
+        partial.rename(path)
