@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
+from eqamx_ros.core.files import check_writable
 from eqamx_ros.core.terms import VIEWS
 
 if TYPE_CHECKING:
@@ -54,8 +55,13 @@ def evaluate(
     scenes = scoring.load_scenes(
         source, split=split, views=views.lower().replace(",", " ").split(), limit=limit
     )
+    labels = (question.expected.status for scene in scenes for question, _ in scene.questions)
+    gate.check_labelled(floor, any(labels))
     if out:
         results.check_folder(out, force)
+    if cache:
+        check_writable(cache / "probe")
+    scoring.check_images(scenes)
     options: dict[str, Any] = {"device": device, "encoders": encoders, "vocabulary": vocabulary}
     engine = load_engine(context, model, **options)
     panel = None

@@ -10,7 +10,7 @@ import typer
 
 from eqamx_ros.cli import evaluate
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.files import refuse_overwrite
+from eqamx_ros.core.files import check_writable, refuse_overwrite
 
 if TYPE_CHECKING:
     from eqamx_ros.evaluation.predictions import Prediction
@@ -80,8 +80,11 @@ def replay(
             sheet=questions,
             expected=expected,
         )
+        gate.check_labelled(floor, any(cue.expected.status for cue in plan.cues))
         if out:
             results.check_folder(out, force)
+        if write_expected:
+            check_writable(write_expected)
         if live or listen:
             respond = stack.enter_context(over_dds.node_responder(plan, answer_topic, listen, _warn))
             origin = {"node": answer_topic}

@@ -21,6 +21,7 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 _SPELLINGS = {"grey": "gray", "true": "yes", "false": "no"} | {
     word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())
 }
+_TRUTHS = dict.fromkeys(("yes", "y", "x", "1"), True) | dict.fromkeys(("no", "n", "0", ""), False)
 _STATUSES = {str(status): status for status in Status}
 
 
@@ -35,6 +36,7 @@ class Expectation:
     task: str = ""
     situation: str = ""
     environment: str = ""
+    may_decline: bool = False  # any status but `answered` is right too
 
 
 @dataclass(frozen=True)
@@ -72,15 +74,18 @@ def read_expectation(row: Row, only_view: str = "") -> Expectation:
     view = column_name(row.text("view")) or only_view
     if box and view not in VIEWS:
         raise row.error(f'the box needs a "view"; give one of {", ".join(VIEWS)}')
-    task = row.text("task")
+    task, may_decline = row.text("task"), _may_decline(row)
+    if answers or box:
+        status = status or Status.ANSWERED
     return Expectation(
-        status=status or (Status.ANSWERED if answers or box else None),
+        status=status or (Status.UNSUPPORTED if may_decline else None),
         answers=answers,
         view=view if box else "",
         box=box,
         task=task.upper() if task.upper() in Task.__members__ else task,
         situation=row.text("situation").casefold(),
         environment=row.text("environment").casefold(),
+        may_decline=may_decline,
     )
 
 
@@ -122,6 +127,13 @@ def _status(row: Row) -> Status | None:
     if name and name not in _STATUSES:
         raise row.error(f'"{row.text("status")}" is not a status; use {", ".join(_STATUSES)}')
     return _STATUSES.get(name)
+
+
+def _may_decline(row: Row) -> bool:
+    given = spell_answer(row.text("may_decline"))
+    if given not in _TRUTHS:
+        raise row.error(f'"may_decline" cannot be "{row.text("may_decline")}"; give true or false')
+    return _TRUTHS[given]
 
 
 def _box(row: Row) -> Box | None:

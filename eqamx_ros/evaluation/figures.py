@@ -8,7 +8,12 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from eqamx_ros.evaluation.metrics import Metrics
+from eqamx_ros.evaluation.metrics import SURE, Metrics
+
+_SURE_FIGURES = {
+    "wrong_when_sure": f"Wrong among answers at confidence {SURE} or more",
+    "sure": "Answers that sure",
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,6 @@ def headline(metrics: Metrics) -> dict[str, str]:
     """The figures of the whole run by name, leaving out those that its labels cannot give."""
     ambiguity, calibration = metrics["ambiguity"], metrics["calibration"]
     shares = {
-        "Accuracy": metrics["accuracy"],
         "Grounding": metrics["grounding"],
         "Best guess right": metrics["best_guess"],
         "Abstained": metrics["abstentions"],
@@ -57,7 +61,12 @@ def headline(metrics: Metrics) -> dict[str, str]:
         shares["Things matched across views"] = matching["matched"]
         shares["Matched, when found in both"] = matching["matched_when_found"]
         shares["Different things joined"] = matching["wrongly_joined"]
-    figures = {name: fraction(result) for name, result in shares.items() if result["total"]}
+    figures = {}
+    if metrics["accuracy"]["total"]:
+        figures["Accuracy"] = fraction(metrics["accuracy"])
+        # Shown even when no answer is that sure. A stored run may have been written without them.
+        figures |= {name: fraction(metrics[key]) for key, name in _SURE_FIGURES.items() if key in metrics}
+    figures |= {name: fraction(result) for name, result in shares.items() if result["total"]}
     if calibration["total"]:
         figures["Calibration error"] = f"{calibration['expected_error']:.3f} ({calibration['total']} answers)"
     for name, seconds in (

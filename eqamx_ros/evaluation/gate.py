@@ -14,13 +14,18 @@ def read_floor(value: float | None) -> float | None:
     return value / 100 if value is not None and value > 1 else value
 
 
-def shortfall(metrics: Metrics, floor: float | None) -> str:
-    """Why the run fails the gate, or "" when it passes. A run with nothing to score must not pass."""
-    accuracy = metrics["accuracy"]
-    if floor is None:
-        return ""
-    if not accuracy["total"]:
+def check_labelled(floor: float | None, labelled: bool) -> None:
+    """A run with nothing to score must not pass the gate."""
+    if floor is not None and not labelled:
         raise InputError(
             "--fail-under has nothing to judge, as no question has an expected answer; give some"
         )
+
+
+def shortfall(metrics: Metrics, floor: float | None) -> str:
+    """Why the run fails the gate, or "" when it passes."""
+    accuracy = metrics["accuracy"]
+    check_labelled(floor, accuracy["total"] > 0)
+    if floor is None:
+        return ""
     return f"accuracy {fraction(accuracy)} is under {percent(floor)}" if accuracy["share"] < floor else ""

@@ -12,6 +12,7 @@ from eqamx_ros.evaluation.predictions import Prediction
 
 Metrics = dict[str, Any]
 
+SURE = 0.8  # the confidence from which a robot is taken to act on an answer
 _CALIBRATION_BINS = 10
 _CONFUSIONS = 20
 _BREAKDOWNS: dict[str, Callable[[Prediction], str]] = {
@@ -27,12 +28,15 @@ def summarize(predictions: Sequence[Prediction]) -> Metrics:
     scored = [item for item in labelled if not item.aside]
     answerable = [item for item in scored if item.expected.status != Status.AMBIGUOUS]
     guessed = [item for item in scored if item.expected.status == Status.ANSWERED]
+    answered = [item for item in scored if item.answer.status == Status.ANSWERED]
     tasks = _by_task(answerable)
     return {
         "macro_accuracy": {task: result["macro_accuracy"] for task, result in tasks.items()},
         "questions": len(predictions),
         "scenes": len({item.scene for item in predictions}),
         "accuracy": _accuracy(scored),
+        "sure": share(map(_is_sure, answered)),
+        "wrong_when_sure": share(not item.right for item in answered if _is_sure(item)),
         "grounding": share(item.grounded for item in scored),
         "best_guess": share(item.guess_right for item in guessed),
         "abstentions": share(item.answer.status != Status.ANSWERED for item in guessed),
@@ -51,6 +55,10 @@ def summarize(predictions: Sequence[Prediction]) -> Metrics:
         "perception": _seconds(item.perception for item in predictions),
         "notes": _notes(tasks, len(predictions) - len(labelled)),
     }
+
+
+def _is_sure(item: Prediction) -> bool:
+    return item.answer.confidence >= SURE
 
 
 def _groups(
@@ -101,7 +109,7 @@ def _breakdown(scored: Sequence[Prediction], key: Callable[[Prediction], str]) -
 
 
 def _calibration(guessed: Sequence[Prediction]) -> Metrics:
-    """Confidence is the probability that the value is right, so best guesses count and boxes do not."""
+    """Confidence is the probability that the value is right, so best guesses count and lone boxes do not."""
     valued = [item for item in guessed if item.expected.answers and item.answer.value]
     confidence = np.array([item.answer.confidence for item in valued], dtype=float)
     right = np.array([item.guess_right for item in valued], dtype=float)
@@ -120,7 +128,7 @@ def _calibration(guessed: Sequence[Prediction]) -> Metrics:
 
 def _confusions(scored: Sequence[Prediction]) -> list[Metrics]:
     def pair(item: Prediction) -> tuple[str, str]:
-        if item.expected.box and not item.expected.answers:
+        if item.box_decides and item.value_right is not False:
             return "the labelled box", "another box" if item.answer.status == Status.ANSWERED else item.said
         return item.wanted, item.said
 

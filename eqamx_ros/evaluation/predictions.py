@@ -1,15 +1,21 @@
 """One answer beside what was expected of it, and the rules that call it right."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from eqamx_ros.core.answer import Answer, GroundedObject
 from eqamx_ros.core.boxes import MATCH_IOU, iou
+from eqamx_ros.core.nouns import singular
 from eqamx_ros.core.terms import Role, Status
 from eqamx_ros.data.questions import Expectation, spell_answer
 
 NO_TASK = "other"
+_COMMAND = "CMD"  # the task whose value is the verb that was spoken
+_ASKS_FOR_A_PLACE = re.compile(
+    r"\b(where(abouts|s)?|find|locate|(look|search) for|show (me|us)|point (to|out))\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -61,11 +67,33 @@ class Prediction:
         return float(iou(boxes[0], self.expected.box)[0, 0]) if boxes else 0.0
 
     @cached_property
+    def value_right(self) -> bool | None:
+        """Whether the value is an accepted one, whatever the status and the box."""
+        return spell_answer(self.answer.value) in self.expected.answers if self.expected.answers else None
+
+    @cached_property
+    def box_decides(self) -> bool:
+        """Whether an expected box must be right for the answer to be, because the value shows too little.
+
+        So it is when no value is expected, when a place is asked for or a command given, and when an
+        accepted value only repeats the question, as "drill" does in "which is the drill".
+        """
+        if self.expected.box is None:
+            return False
+        asked = _nouns(self.answer.question)
+        return (
+            not self.expected.answers
+            or self.task == _COMMAND
+            or bool(_ASKS_FOR_A_PLACE.search(self.answer.question))
+            or any(noun in asked for answer in self.expected.answers for noun in _nouns(answer)[-1:])
+        )
+
+    @property
     def guess_right(self) -> bool | None:
-        """Whether the value, or failing a label for that the box, is right whatever the status."""
-        if self.expected.answers:
-            return spell_answer(self.answer.value) in self.expected.answers
-        return None if self.overlap is None else self.overlap > MATCH_IOU
+        """Whether the value is right, and the box where it decides, whatever the status."""
+        if self.box_decides:
+            return self.value_right is not False and (self.overlap or 0) > MATCH_IOU
+        return self.value_right
 
     @property
     def grounded(self) -> bool | None:
@@ -76,9 +104,11 @@ class Prediction:
 
     @property
     def right(self) -> bool | None:
-        """Whether the status is right, and with it the value, or the box when there is only a box."""
+        """Whether the status is right, and with it the value, and the box where it decides."""
         if self.expected.status is None:
             return None
+        if self.expected.may_decline and self.answer.status != Status.ANSWERED:
+            return True
         return self.answer.status == self.expected.status and self.guess_right is not False
 
     def to_dict(self) -> dict[str, Any]:
@@ -92,3 +122,8 @@ class Prediction:
             "iou": self.overlap,
             "aside": self.aside,
         }
+
+
+def _nouns(text: str) -> list[str]:
+    """Each word in lower case and in the singular."""
+    return [singular(word) for word in re.findall(r"\w+", text.casefold())]

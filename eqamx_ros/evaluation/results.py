@@ -1,13 +1,14 @@
 """The folder that a run writes."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.files import refuse_overwrite, write_atomically
+from eqamx_ros.core.files import check_writable, refuse_overwrite, write_atomically
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.tables import read_text, write_csv
 from eqamx_ros.evaluation.bags.answers import write_answers
@@ -16,6 +17,7 @@ from eqamx_ros.evaluation.gallery import Gallery, kind
 from eqamx_ros.evaluation.metrics import Metrics, summarize
 from eqamx_ros.evaluation.predictions import Prediction
 
+_FILES = ("metrics.json", "predictions.jsonl", "predictions.csv", "report.html", "gallery/question-1.jpg")
 _COLUMNS = ("scene", "time", "question", "task", "expected", "status", "value", "confidence", "right", "iou")
 
 
@@ -45,12 +47,11 @@ def check_folder(folder: Path, force: bool) -> None:
     """Stop before the run, rather than after it, if its results could not be written."""
     refuse_overwrite(folder, force)
     check_replaceable(folder / "answers")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"cannot make the folder {folder}: {error.strerror}; choose another --out"
-        ) from error
+    had_gallery = os.path.lexists(folder / "gallery")
+    for name in _FILES:
+        check_writable(folder / name)
+    if not had_gallery:  # or a run that is stopped would need --force to start again
+        (folder / "gallery").rmdir()
 
 
 def write_run(folder: Path, predictions: Sequence[Prediction], run: Run, report: str, start: int = 0) -> None:

@@ -49,6 +49,7 @@ def score(
 ) -> Metrics:
     """The metrics of `engine` on a question file or a dataset, as `metrics.json` holds them."""
     scenes = load_scenes(Path(source), split=split, views=views, limit=limit)
+    check_images(scenes)
     return summarize([prediction for prediction, _ in predict(engine, scenes)])
 
 
@@ -72,6 +73,16 @@ def load_scenes(
         _scene(" ".join(os.path.relpath(path, folder) for _, path in images), questions)
         for images, questions in islice(groups.items(), limit)
     ]
+
+
+def check_images(scenes: Iterable[SceneQuestions]) -> None:
+    """Decode every picture, so that a broken one stops the run before it starts and not an hour into it."""
+    sources = {path: scene.questions[0][0].source for scene in scenes for path in scene.images.values()}
+    for path, source in sources.items():
+        try:
+            read_image(path)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from error
 
 
 def predict(
@@ -133,7 +144,7 @@ def _seen_from(question: Question, views: Collection[str]) -> Question:
 
 def _scene(name: str, questions: list[tuple[Question, bool]]) -> SceneQuestions:
     first = questions[0][0]
-    for path in first.images.values():  # now, rather than an hour into the run
+    for path in first.images.values():
         if not os.path.isfile(path):
             raise InputError(
                 f"{first.source}: image {path} does not exist; give its path relative to that file"

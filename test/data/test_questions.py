@@ -35,6 +35,11 @@ def test_an_answer_has_one_spelling(tmp_path, given, spelt):
     assert read(tmp_path, {"answer": given})[0].expected.answers == (spelt,)
 
 
+@pytest.mark.parametrize(("given", "read_as"), [(True, True), ("TRUE", True), ("x", True), ("0", False)])
+def test_may_decline_is_read_as_spreadsheets_write_it(tmp_path, given, read_as):
+    assert read(tmp_path, {"may_decline": given})[0].expected.may_decline is read_as
+
+
 def test_a_status_may_stand_in_the_answer_column(tmp_path):
     assert read(tmp_path, {"answer": "Not found"})[0].expected == Expectation("not_found")
 
@@ -46,6 +51,7 @@ def test_a_status_may_stand_in_the_answer_column(tmp_path):
         ({"images": {}}, "no image"),
         ({"images": ["a.jpg"]}, "no image"),
         ({"images": {"side": "a.jpg"}}, "not a view"),
+        ({"may_decline": "perhaps"}, "true or false"),
         ({"status": "fine"}, "not a status"),
         ({"box": [30, 40, 5, 5]}, "not a box"),
         ({"box": [1, 2, 3]}, "not a box"),

@@ -73,6 +73,38 @@ def test_only_force_replaces_a_run_and_it_spares_other_files(questions, tmp_path
         eqamx("eval", questions, "--out", tmp_path / "run", "--force")
 
 
+@pytest.mark.parametrize("obstacle", ["run", "run/gallery", "run/report.html/file", "cache"])
+def test_a_place_that_cannot_be_written_is_refused_before_anything_is_observed(questions, tmp_path, obstacle):
+    (tmp_path / obstacle).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / obstacle).touch()
+    engine, places = StandInSquareEngine(), ("--out", tmp_path / "run", "--cache", tmp_path / "cache")
+    with pytest.raises(InputError, match="cannot write"):
+        eqamx("eval", questions, *places, "--force", engine=engine)
+    assert engine.observed == 0
+
+
+def test_a_broken_last_picture_is_refused_before_anything_is_observed(questions, tmp_path):
+    whole = (tmp_path / "green.png").read_bytes()
+    (tmp_path / "green.png").write_bytes(whole[: len(whole) // 2])
+    engine = StandInSquareEngine()
+    with pytest.raises(InputError, match=r"line 2: cannot read .*green\.png"):
+        eqamx("eval", questions, "--out", tmp_path / "run", engine=engine)
+    assert engine.observed == 0
+    (tmp_path / "green.png").write_bytes(whole)
+    assert eqamx("eval", questions, "--out", tmp_path / "run").exit_code == 0  # with no need of --force
+
+
+def test_every_run_reports_its_sure_answers_and_a_stored_run_without_them_opens(questions, tmp_path):
+    printed = eqamx("eval", questions, "--out", tmp_path / "old").stdout
+    assert re.search(r"Wrong among answers at confidence 0.8 or more +-\s+Answers that sure +0.0%", printed)
+    stored = json.loads((tmp_path / "old/metrics.json").read_text())
+    del stored["sure"], stored["wrong_when_sure"]
+    (tmp_path / "old/metrics.json").write_text(json.dumps(stored))
+    eqamx("eval", questions, "--out", tmp_path / "new")
+    printed = eqamx("compare", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "page.html").stdout
+    assert re.search(r"Answers that sure +- +0.0% \(0/2\)", printed)
+
+
 def test_a_comparison_finds_what_was_fixed_and_broken(tmp_path):
     lines = [line("red", answer="red"), line("green", answer="green"), line("blue", MARKUP, answer="navy")]
     eqamx("eval", write_questions(tmp_path / "old.jsonl", lines), "--out", tmp_path / "old")

@@ -1,4 +1,5 @@
 import weakref
+from dataclasses import replace
 
 import pytest
 from support.stand_in_squares import BOX, PAINTS, StandInSquareEngine, line, write_questions
@@ -49,6 +50,18 @@ def test_with_only_rare_answers_plain_accuracy_stands_in_and_a_note_says_so(run)
         (line("red", "maybe", box=BOX), (0, 1), (0, 1)),
         (line("red", answer="red", box=[0, 0, 9, 9]), (1, 1), (0, 1)),
         (line("red", answer="blue", box=BOX), (0, 1), (1, 1)),
+        (line("red", "where is the red", answer="red", box=BOX), (1, 1), (1, 1)),
+        (line("red", "where is the red", answer="red", box=[0, 0, 9, 9]), (0, 1), (0, 1)),
+        (line("red", "Where's the square?", answer="red", box=[0, 0, 9, 9]), (0, 1), (0, 1)),
+        (line("red", "which are the reds", answer="red", box=[0, 0, 9, 9]), (0, 1), (0, 1)),
+        (line("red", "the crimson one", answer=["red", "deep crimson"], box=[0, 0, 9, 9]), (0, 1), (0, 1)),
+        (line("red", "get that", answer="red", task="CMD", box=[0, 0, 9, 9]), (0, 1), (0, 1)),
+        (line("red", "where is the square", answer="blue", box=BOX), (0, 1), (1, 1)),
+        (line("red", "maybe", status="unsupported"), (0, 1), (0, 0)),
+        (line("red", "maybe", status="unsupported", may_decline=True), (1, 1), (0, 0)),
+        (line("red", "maybe", answer="blue", may_decline=True), (1, 1), (0, 0)),
+        (line("red", answer="red", may_decline=True), (1, 1), (0, 0)),
+        (line("red", may_decline=True), (0, 1), (0, 0)),
         (line("red", "maybe", status="ambiguous"), (1, 1), (0, 0)),
         (line("red", status="ambiguous"), (0, 1), (0, 0)),
         (line("red", "why " * 200, answer="red"), (0, 1), (0, 0)),
@@ -68,6 +81,18 @@ def test_an_abstention_is_wrong_but_its_guess_counts_for_calibration(run):
         (1, 2),
     ]
     assert metrics["calibration"]["expected_error"] == pytest.approx(0.75 - 0.5)
+
+
+def test_sure_answers_are_counted_with_how_many_of_them_are_wrong(run):
+    class SureOfRed(StandInSquareEngine):
+        def ask(self, scene, question):
+            answer = super().ask(scene, question)
+            return replace(answer, confidence=0.8 if answer.value == "red" else 0.79)
+
+    sure = [line("red", answer="red"), line("red", answer="blue"), line("red", status="not_found")]
+    others = [line("blue", answer="red"), line("red", "maybe", answer="blue"), line("red")]
+    metrics = run(sure + others, SureOfRed())
+    assert (counts(metrics["wrong_when_sure"]), counts(metrics["sure"])) == ((2, 3), (3, 4))
 
 
 def test_the_ambiguous_questions_of_a_dataset_are_reported_apart(tmp_path):
