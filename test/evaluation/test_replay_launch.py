@@ -1,32 +1,25 @@
-"""No registry has ROS's `launch`, so the launch file runs against a stand-in that only records its calls."""
+"""No registry has ROS's `launch`, so the launch file runs against a stand-in."""
 
-import runpy
-import sys
 from types import SimpleNamespace
-from unittest import mock
 
 import pytest
+from support import stand_in_launch
 from typer.main import get_command
 
 from eqamx_ros.cli.main import app
 from eqamx_ros.core.resources import resource
 
-MODULES = ("launch", "launch.actions", "launch.event_handlers", "launch.launch_description_sources")
+OPTIONS = ("out", "expected", "fail_under", "speech", "ego", "exo", "top", "wake_phrase")
 
 
 @pytest.fixture
 def launched(monkeypatch):
-    stand_in = mock.Mock(RegisterEventHandler=lambda handler: handler)
-    stand_in.ExecuteProcess = stand_in.OnProcessIO = stand_in.OnProcessExit = SimpleNamespace
-    for module in MODULES:
-        monkeypatch.setitem(sys.modules, module, stand_in)
-    file = runpy.run_path(str(resource("launch") / "replay.launch.py"))
-    given = dict.fromkeys([*file["OPTIONS"], "wake_phrase"], "1") | {
-        "bag": "my bag",
-        "namespace": "robot",
-        "python": "",
-    }
-    return file["score_bag"](SimpleNamespace(launch_configurations=given))
+    """The two event handlers and the scorer."""
+    stand_in_launch.install(monkeypatch)
+    given = dict.fromkeys(OPTIONS, "1") | {"bag": "my bag", "namespace": "robot", "name": "eyes"}
+    (node, *rest), table = stand_in_launch.launch(resource("launch") / "replay.launch.py", **given)
+    assert (node.name, node.parameters[1], table) == ("eyes", {"wake_phrase": "1"}, given)
+    return rest
 
 
 def test_every_launch_argument_is_an_option_of_the_scorer(launched):
@@ -34,7 +27,7 @@ def test_every_launch_argument_is_an_option_of_the_scorer(launched):
     assert (options["listen"], options["fail_under"], options["answer_topic"]) == (
         True,
         1,
-        "/robot/eqa/answer",
+        "/robot/eyes/answer",
     )
 
 
