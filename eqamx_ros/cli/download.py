@@ -1,5 +1,6 @@
 """`eqamx download`: fetch the frozen encoders ahead of time, for a robot without internet."""
 
+import filecmp
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 from eqamx_ros.cli.options import Model
+from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import atomic_path
 from eqamx_ros.core.resources import resource
 
@@ -16,14 +18,20 @@ def download(
     model: Model = None,
 ) -> None:
     """Download a model's frozen encoders from the Hugging Face hub."""
-    from eqamx_ros.inference.encoders import ENCODER_FILES, find_encoder
+    from eqamx_ros.inference.encoders import encoder_files, find_encoder
     from eqamx_ros.model.config import ModelConfig
 
     for repository in ModelConfig.read(model or resource("models")).encoders.values():
         folder = find_encoder(repository)
         if out is not None:
-            for source in (path for pattern in ENCODER_FILES for path in folder.glob(pattern)):
-                if not (out / repository / source.name).exists():
-                    with atomic_path(out / repository / source.name) as partial:
-                        shutil.copyfile(source, partial)
+            for source in encoder_files(repository, folder):
+                _copy(source, out / repository / source.name)
         print(f"{repository} is in {out / repository if out else folder}")
+
+
+def _copy(source: Path, target: Path) -> None:
+    if not target.exists():
+        with atomic_path(target) as partial:
+            shutil.copyfile(source, partial)
+    elif not filecmp.cmp(source, target, shallow=False):
+        raise InputError(f"{target} is damaged or of another revision; delete it, and download again")

@@ -10,9 +10,20 @@ import torch
 from eqamx_ros.core.errors import EqaError, InputError, ModelError, SetupError
 from eqamx_ros.model.towers import damaged_encoder
 
+# The hub's commit for each repository that we name. A trained model fits the features of these and no others.
+REVISIONS = {
+    "google/owlvit-base-patch32": "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "google/vit-base-patch16-224": "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+    "microsoft/resnet-50": "34c2154c194f829b11125337b98c8f5f9965ff19",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "HuggingFaceTB/SmolVLM-256M-Instruct": "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+}
 _SMALL_FILES = ["*.json", "*.txt"]
-_WEIGHTS = ["model.safetensors", "pytorch_model.bin"]  # older repositories have only the second
-ENCODER_FILES = [*_SMALL_FILES, *_WEIGHTS]
+_SAFETENSORS, _PICKLE = "model.safetensors", "pytorch_model.bin"
 
 
 def choose_device(name: str) -> torch.device:
@@ -33,7 +44,8 @@ def choose_device(name: str) -> torch.device:
 def find_encoder(repository: str, folder: Path | None = None) -> Path:
     """The folder of a hub repository's files, downloaded on first use unless `folder` holds it.
 
-    An absolute path, in place of a repository's name, is a checkpoint of the user's own.
+    A repository in `REVISIONS` is taken at that commit. An absolute path, in place of a repository's name,
+    is a checkpoint of the user's own.
     """
     if Path(repository).is_absolute():
         if not (Path(repository) / "config.json").is_file():
@@ -41,27 +53,53 @@ def find_encoder(repository: str, folder: Path | None = None) -> Path:
         return Path(repository)
     if folder is not None:
         for candidate in (folder / repository, folder / repository.rpartition("/")[2]):
-            if (candidate / "config.json").is_file():
+            if _holds(candidate, repository):
                 return candidate
-        raise ModelError(f"{folder} holds no {repository}; fill it with `eqamx download --out {folder}`")
+        raise ModelError(
+            f"{folder} holds no {repository} with {' or '.join(_weights(repository))}; "
+            f"fill it with `eqamx download --out {folder}`"
+        )
     from huggingface_hub import try_to_load_from_cache
 
-    for weights in _WEIGHTS:
-        cached = try_to_load_from_cache(repository, weights)
-        if isinstance(cached, str) and Path(cached).with_name("config.json").is_file():
-            return Path(cached).parent
+    config = try_to_load_from_cache(repository, "config.json", revision=REVISIONS.get(repository))
+    if isinstance(config, str) and _holds(Path(config).parent, repository):
+        return Path(config).parent
     return _download(repository)
+
+
+def encoder_files(repository: str, folder: Path) -> list[Path]:
+    """The files to copy from the `folder` that `find_encoder` gave. The weights come last."""
+    return [
+        path for pattern in (*_SMALL_FILES, *_weights(repository)) for path in sorted(folder.glob(pattern))
+    ]
+
+
+def _weights(repository: str) -> tuple[str, ...]:
+    """The names that its weights may have, the preferred first.
+
+    Some backbones of the paper's models predate safetensors. transformers reads their tensors, and no code.
+    """
+    return (_SAFETENSORS,) if repository in REVISIONS else (_SAFETENSORS, _PICKLE)
+
+
+def _holds(folder: Path, repository: str) -> bool:
+    return (folder / "config.json").is_file() and any(
+        (folder / name).is_file() for name in _weights(repository)
+    )
 
 
 def _download(repository: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    revision = REVISIONS.get(repository)
     try:
         # The weights come last, so that finding them in the cache means that all the rest is there.
-        folder = Path(snapshot_download(repository, allow_patterns=_SMALL_FILES))
+        snapshot_download(repository, revision=revision, allow_patterns=_SMALL_FILES)
         print(f"Downloading the weights of {repository} (first use only)", file=sys.stderr)
-        for weights in _WEIGHTS:
-            snapshot_download(repository, allow_patterns=[*_SMALL_FILES, weights])
+        for weights in _weights(repository):
+            folder = Path(
+                snapshot_download(repository, revision=revision, allow_patterns=[*_SMALL_FILES, weights])
+            )
             if (folder / weights).is_file():
                 return folder
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
@@ -69,7 +107,9 @@ def _download(repository: str) -> Path:
             f"cannot download {repository} ({type(error).__name__}); connect to the network once, or run "
             "`eqamx download --out DIR` on another machine and name that folder with --encoders"
         ) from error
-    raise ModelError(f"found no {' or '.join(_WEIGHTS)} in {repository}; check the name and the network")
+    raise ModelError(
+        f"found no {' or '.join(_weights(repository))} in {repository}; check the name and the network"
+    )
 
 
 @contextmanager
