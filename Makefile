@@ -1,7 +1,7 @@
 # `make demo` and `make test` set up all that they need in .venv.
 PYTHON ?= python3
-# Installed first, so that the rest is resolved against it. For another build: make demo TORCH="torch==2.9.1"
-TORCH ?= torch==2.13.0
+# scripts/pip_install chooses the build of torch for this machine. For another: make demo TORCH="torch==2.9.1"
+TORCH ?=
 
 BIN := .venv/bin
 # Software rendering and the furniture for the simulator, and the cv_bridge that the decoder is checked against.
@@ -35,20 +35,20 @@ soak: .venv/.robot
 	$(BIN)/eqamx soak
 
 # Debian splits venv and the headers from Python, and ROS's message libraries are C++.
-.venv/.torch:
+.venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "Python 3.10 or newer is needed; set PYTHON")'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system_packages python3-venv
 	@test -f "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" \
 		|| scripts/system_packages python3-dev
 	@command -v $(firstword $(CXX)) >/dev/null || scripts/system_packages g++
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install $(TORCH)
+	$(if $(TORCH),$(BIN)/pip install $(TORCH))
 	touch $@
 
-.venv/.robot: $(INSTALL_INPUTS) | .venv/.torch
-	$(BIN)/pip install -e .
+.venv/.robot: $(INSTALL_INPUTS) | .venv/.created
+	$(BIN)/python scripts/pip_install -e .
 	touch $@
 
-.venv/.everything: $(INSTALL_INPUTS) | .venv/.torch
-	$(BIN)/pip install -e ".[train,dev]"
+.venv/.everything: $(INSTALL_INPUTS) | .venv/.created
+	$(BIN)/python scripts/pip_install -e ".[train,dev]"
 	touch $@ .venv/.robot
