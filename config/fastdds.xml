@@ -3,7 +3,11 @@
 Fast DDS's default shared-memory segment is smaller than one 640x480 picture, so best-effort cameras
 lose frames. The segment is the publisher's: set this for the camera drivers, and for bag playback.
 
-  export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/fastdds.xml
+  export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/fastdds.xml   # Humble and Jazzy
+  export FASTDDS_DEFAULT_PROFILES_FILE=/path/to/fastdds.xml    # Kilted and later
+
+It adds no network transport. ROS keeps its own, and with it what ROS_LOCALHOST_ONLY and
+ROS_AUTOMATIC_DISCOVERY_RANGE confine. Of two shared-memory transports, the one listed here sends.
 -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
@@ -13,18 +17,13 @@ lose frames. The segment is the publisher's: set this for the camera drivers, an
       <!-- 32 MB: two 5-megapixel frames, or a third of a second of three VGA cameras. -->
       <segment_size>33554432</segment_size>
     </transport_descriptor>
-    <transport_descriptor>
-      <transport_id>other_hosts</transport_id>
-      <type>UDPv4</type>
-    </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="large_images" is_default_profile="true">
     <rtps>
       <userTransports>
         <transport_id>this_host</transport_id>
-        <transport_id>other_hosts</transport_id>
       </userTransports>
-      <useBuiltinTransports>false</useBuiltinTransports>
+      <useBuiltinTransports>true</useBuiltinTransports>
     </rtps>
   </participant>
 </profiles>

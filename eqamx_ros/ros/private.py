@@ -17,20 +17,22 @@ from eqamx_ros.core.resources import resource
 
 NODE_COMMAND = (sys.executable, "-c", "from eqamx_ros.ros.main import main; main()")
 _DOMAINS = range(1, 102)  # 0 is everybody's, and higher ones use Linux's ephemeral ports
+# What names the Fast DDS profile, before Kilted and from it on.
+_OLD_PROFILE, _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 10  # seconds to wait for the node to end before it is killed
 
 
 def confine_to_this_host() -> None:
     """Keep the ROS traffic of this process and its children on this host. Call it before `rclpy.init`."""
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "FASTDDS_DEFAULT_PROFILES_FILE"):
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", _OLD_PROFILE, _PROFILE):
         os.environ.pop(name, None)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if os.environ.get("ROS_DISTRO") == "humble":  # it confines by interface, which our profile would undo
+    distribution = os.environ.get("ROS_DISTRO") or "jazzy"  # pip's wheels set none
+    if distribution == "humble":  # it knows no discovery range
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-        os.environ.pop("FASTRTPS_DEFAULT_PROFILES_FILE", None)
-    else:
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(resource("config") / "fastdds.xml")
+    variable = _OLD_PROFILE if distribution in ("humble", "iron", "jazzy") else _PROFILE
+    os.environ[variable] = str(resource("config") / "fastdds.xml")
 
 
 def free_domain() -> int:
