@@ -1,8 +1,10 @@
 """Where a box's object is in space, from depth that is aligned with the picture."""
 
+import cv2
 import numpy as np
 
 from eqamx_ros.core.boxes import Box, Floats
+from eqamx_ros.core.errors import InputError
 
 Triple = tuple[float, float, float]
 
@@ -13,6 +15,47 @@ _ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noi
 _STEEP = 0.35  # sine of the least angle at which a line of sight meets a plane at a well-defined point
 _PLANE_TRIALS = 40
 _PLANE_SHARE = 0.3  # of the rim that must lie in one plane for it to be a table, floor or wall
+_ASPECT_TOLERANCE = 0.02  # rounding when a driver scales a picture down
+_NEAREST_SCENE, _FARTHEST_SCENE = 0.05, 10.0  # metres; a scene wholly beyond either is in another unit
+_FOCAL_LENGTHS = (0.1, 20.0)  # of the picture's longer side: fields of view from 157 down to 3 degrees
+
+
+def same_aspect(first: tuple[float, float], second: tuple[float, float]) -> bool:
+    """Whether two sizes, each (width, height), are those of one picture at two scales."""
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= _ASPECT_TOLERANCE
+
+
+def fitted_depth(metres: Floats, width: int, height: int) -> Floats:
+    """(h, w) depth at a picture's size, NaN where unknown. Raises InputError if it cannot be right."""
+    if not same_aspect((metres.shape[1], metres.shape[0]), (width, height)):
+        raise InputError(
+            f"the depth is {metres.shape[1]}x{metres.shape[0]} and the picture {width}x{height}; "
+            "give depth that is aligned with the picture"
+        )
+    metres = np.where(np.isfinite(metres) & (metres > 0), metres, np.nan).astype(np.float32)
+    known = metres[::4, ::4][np.isfinite(metres[::4, ::4])]
+    if not known.size:
+        raise InputError("the depth image holds no distance; check the depth camera")
+    near, far = np.quantile(known, (0.05, 0.95))
+    if near > _FARTHEST_SCENE or far < _NEAREST_SCENE:
+        raise InputError(
+            f"the depth puts the scene {near:.4g} to {far:.4g} m away; "
+            "give it as metres in floats, or as millimetres in integers"
+        )
+    return np.asarray(cv2.resize(metres, (width, height), interpolation=cv2.INTER_NEAREST))
+
+
+def check_matrix(matrix: Floats, width: int, height: int) -> None:
+    """Raise InputError unless the (3, 3) matrix could be that of a camera with so many pixels."""
+    (fx, _, cx), (_, fy, cy), last_row = matrix.tolist()
+    shortest, longest = (share * max(width, height) for share in _FOCAL_LENGTHS)
+    focused = all(shortest <= focal <= longest for focal in (fx, fy)) and 0.5 < fx / fy < 2
+    aimed = 0 <= cx <= width and 0 <= cy <= height and max(cx / width, cy / height) > 0.01
+    if not (focused and aimed and np.isfinite(matrix).all() and last_row[:2] == [0, 0]):
+        raise InputError(
+            f"no {width}x{height} camera has fx {fx:.4g}, fy {fy:.4g}, cx {cx:.4g} and cy {cy:.4g}; "
+            "give its calibration, in pixels"
+        )
 
 
 def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple] | None:
