@@ -31,6 +31,7 @@ def ask(
     """Ask about pictures of somebody who points at or looks at something."""
     from eqamx_ros.core.drawing import draw_answer
     from eqamx_ros.core.images import check_image_name, read_image, write_image
+    from eqamx_ros.core.visibility import blindness
 
     if len(questions) > 1 and not any(" " in question for question in questions):
         questions = [" ".join(questions)]  # typed without quotes
@@ -42,6 +43,10 @@ def ask(
     if draw:
         check_image_name(draw)
         refuse_overwrite(draw, force)
+
+    for view, rgb in images.items():
+        if len(images) > 1 and (fault := blindness(rgb)):
+            typer.echo(f"eqamx: the {view} camera {fault}, so it is left out", err=True)
 
     from eqamx_ros import Engine
 

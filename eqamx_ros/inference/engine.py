@@ -13,12 +13,14 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
+from eqamx_ros.core.query import Deixis, Intent
 from eqamx_ros.core.resources import resource
-from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.core.terms import VIEWS, Status
+from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.inference.dialogue import Turn
 from eqamx_ros.inference.encoders import choose_device
-from eqamx_ros.inference.frames import checked_images, frame_of
+from eqamx_ros.inference.frames import blind_views, checked_images, frame_of
 from eqamx_ros.inference.inventory import Inventory
 from eqamx_ros.inference.lexicon import Lexicon
 from eqamx_ros.inference.loading import Model, open_model
@@ -121,8 +123,12 @@ class Engine:
         """
         if previous is not None and not isinstance(previous, Scene):
             raise InputError(f"previous is a {type(previous).__name__}; pass what `Engine.observe` returned")
-        frames = {}
-        for view, rgb in checked_images(images).items():
+        frames, pictures = {}, checked_images(images)
+        blind = blind_views(pictures)
+        if len(blind) == len(pictures):
+            return Scene({}, cast(Inventory, None), blind)
+        previous = previous if previous and previous.frames else None
+        for view, rgb in ((view, rgb) for view, rgb in pictures.items() if view not in blind):
             height, width = images[view].shape[:2]
             frames[view] = frame_of(
                 view, rgb, (width, height), (depth or {}).get(view), (intrinsics or {}).get(view)
@@ -130,9 +136,9 @@ class Engine:
         frames = self._perceiver.perceive(frames, previous.frames if previous else {}, thorough)
         percepts = {view: frame.sights[0].percept for view, frame in frames.items()}
         if previous is not None and _same(percepts, previous.inventory.percepts):
-            scene = Scene(frames, previous.inventory)
+            scene = Scene(frames, previous.inventory, blind)
         else:
-            scene = Scene(frames, Inventory(self._parts, percepts))
+            scene = Scene(frames, Inventory(self._parts, percepts), blind)
         if scene.inventory.familiarity < FAMILIAR:
             SecondLook(self._namer, self._captions, scene).survey(view for view in frames if view in thorough)
         return scene
@@ -141,11 +147,22 @@ class Engine:
         """How clearly somebody points in any of the pictures, 0 to 1, at a fifth of `observe`'s cost."""
         return self._perceiver.gesture_clarity(list(checked_images(images).values()))
 
+    def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
+        """Whether the words leave it to a gesture to say what is meant. `after` is as for `ask`."""
+        check_question(question)
+        known = self._lexicon.vocabulary[0]
+        query, _ = read_question(question, self._sentences, self._parts.read_question, known)
+        deixis = {mention.deixis for mention in (query.target, query.anchor) if mention is not None}
+        about_gesture = query.intent in (Intent.VERIFY, Intent.PERSPECTIVE)
+        return about_gesture or Deixis.THAT in deixis or (Deixis.IT in deixis and after is None)
+
     def ask(self, scene: Scene, question: str, *, after: Answer | None = None) -> Answer:
         """Answer a question. For a follow-up or a reply, pass the earlier answer as `after`."""
         check_question(question)
         if not isinstance(scene, Scene):
             raise InputError(f"scene is a {type(scene).__name__}; pass what `Engine.observe` returned")
+        if not scene.frames:
+            return Answer(Status.NO_IMAGES, sentence=blind_sentence(scene.blind), question=question)
         known = self._lexicon.vocabulary[0]
         query, certainty = read_question(question, self._sentences, self._parts.read_question, known)
         second_look = SecondLook(self._namer, self._captions, scene)

@@ -1,5 +1,6 @@
 """Check the caller's pictures, and tell when one has not changed."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -7,9 +8,12 @@ import cv2
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.depth import check_matrix, fitted_depth
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb, check_size
+from eqamx_ros.core.registration import is_displaced
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.core.visibility import blindness, is_monochrome
 from eqamx_ros.inference.sights import NOISE, Sight
 from eqamx_ros.model.pixels import resize
 
@@ -58,6 +62,11 @@ def checked_images(images: Mapping[str, Rgb]) -> dict[str, Rgb]:
     return {view: _shrunk(np.ascontiguousarray(images[view])) for view in VIEWS if view in images}
 
 
+def blind_views(images: Mapping[str, Rgb]) -> dict[str, str]:
+    """The views whose checked pictures show nothing, each with its fault, such as "is dark or covered"."""
+    return {view: fault for view, rgb in images.items() if (fault := blindness(rgb))}
+
+
 def _shrunk(rgb: Rgb) -> Rgb:
     scale = _WORKING_SIDE / max(rgb.shape)
     return rgb if scale >= 1 else resize(rgb, *(max(1, round(side * scale)) for side in rgb.shape[1::-1]))
@@ -66,9 +75,13 @@ def _shrunk(rgb: Rgb) -> Rgb:
 def frame_of(
     view: str, rgb: Rgb, size: tuple[int, int], depth: Floats | None, intrinsics: Floats | None
 ) -> Frame:
-    """Describe a picture that was `size` in the caller's hands."""
+    """Describe a picture that was `size` in the caller's hands.
+
+    Malformed depth or intrinsics raise InputError. Those that are well formed but cannot be this picture's
+    are left out with a warning, so that its objects get no position.
+    """
     thumbnail = resize(rgb, *_THUMBNAIL)
-    grey = bool((thumbnail == thumbnail[..., :1]).all())
+    grey = is_monochrome(rgb)
     if depth is None:
         return Frame(size, rgb.copy(), thumbnail, grey)
     if intrinsics is None or np.size(intrinsics) != 9:
@@ -78,11 +91,17 @@ def frame_of(
         raise InputError(
             f"the {view} intrinsics {matrix.tolist()} are not [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]"
         )
-    if metres.ndim != 2 or not metres.size or metres.dtype.kind not in "uf":
+    if metres.ndim != 2 or not metres.size or metres.dtype.kind not in "iuf":
         raise InputError(
             f"the {view} depth is {metres.dtype} {metres.shape}; pass height x width float metres"
         )
-    metres = metres.astype(np.float32) / (1000 if metres.dtype.kind == "u" else 1)  # REP 118: integers are mm
-    if metres.shape != size[::-1]:
-        metres = np.asarray(cv2.resize(metres, size, interpolation=cv2.INTER_NEAREST))
+    metres = metres.astype(np.float32) / (1 if metres.dtype.kind == "f" else 1000)  # REP 118: integers are mm
+    try:
+        check_matrix(matrix, *size)
+        metres = fitted_depth(metres, *size)
+        if is_displaced(metres, rgb):
+            raise InputError("the outlines in the depth miss those in the picture; align the two")
+    except InputError as error:
+        warnings.warn(f"the {view} view gives no positions: {error}", stacklevel=3)
+        return Frame(size, rgb.copy(), thumbnail, grey)
     return Frame(size, rgb.copy(), thumbnail, grey, metres, matrix)

@@ -1,7 +1,7 @@
 """A perceived scene, and its objects and gestures in the caller's own pixels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -23,10 +23,11 @@ Trace = dict[str, tuple[Tensor, Tensor]]  # for each view that saw an object, it
 
 @dataclass(frozen=True)
 class Scene:
-    """What `Engine.observe` returns. Its fields are not public."""
+    """What `Engine.observe` returns. Only `blind` is public."""
 
     frames: Mapping[str, Frame]
     inventory: Inventory
+    blind: Mapping[str, str] = field(default_factory=dict)  # the views that were left out, and why
 
     @property
     def colorless(self) -> bool:

@@ -52,8 +52,22 @@ def test_boxes_are_in_the_callers_pixels_at_any_size():
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 900), (700, 2)])
 def test_a_picture_of_odd_shape_gets_an_answer(shape):
-    scene = engine().observe({"exo": np.full((*shape, 3), (90, 20, 20), np.uint8)})
-    assert engine().ask(scene, "is there a banana").value == "no"
+    rgb = np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)
+    assert engine().ask(engine().observe({"exo": rgb}), "is there a banana").value in ("no", "")
+
+
+def test_a_blind_view_is_left_out_and_with_no_other_there_is_no_answer():
+    blind = engine().observe({"exo": exo() // 40})
+    answer = engine().ask(blind, "is there a banana")
+    assert (answer.status, answer.value, "dark" in answer.sentence) == ("no_images", "", True)
+    scene = engine().observe({"exo": exo(), "top": exo() | 255}, previous=blind)
+    assert (list(scene.blind), engine().ask(scene, "what is that").value) == (["top"], POINTED["answer"][0])
+
+
+def test_only_a_question_that_leaves_its_object_to_the_gesture_needs_it():
+    questions = ("what is that", "what colour is it", "is there a banana", "where is the red mug")
+    assert [*map(engine().needs_gesture, questions)] == [True, True, False, False]
+    assert not engine().needs_gesture("what colour is it", after=engine().ask(first_scene(), "what is that"))
 
 
 def test_it_means_the_last_referent_and_not_the_gesture():
@@ -126,6 +140,8 @@ def test_depth_in_millimetres_or_metres_gives_the_same_position():
     metres = position(np.full((480, 640), 1.5, np.float32))
     assert metres[2] == pytest.approx(1.5, abs=0.01)
     assert position(np.full((240, 320), 1500, np.uint16)) == pytest.approx(metres)
+    with pytest.warns(UserWarning, match="1500 m away"):
+        assert position(np.full((480, 640), 1500, np.float32)) is None
 
 
 def test_an_edited_vocabulary_names_the_answer(tmp_path):
