@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from eqamx_ros.core.answer import Answer
@@ -10,12 +10,13 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS, check_question
 from eqamx_ros.core.terms import Status
+from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.streams.decoding import decode_image
-from eqamx_ros.streams.depth import camera_matrix, decode_depth, fit_depth
+from eqamx_ros.streams.frame import Frame
+from eqamx_ros.streams.geometry import Geometry, geometry_of
 from eqamx_ros.streams.history import Moment
 from eqamx_ros.streams.poses import differ
 from eqamx_ros.streams.timing import SECOND
-from eqamx_ros.streams.track import Frame
 
 if TYPE_CHECKING:
     from eqamx_ros import Engine
@@ -38,11 +39,12 @@ class Question:
 
 @dataclass(frozen=True)
 class Reply:
-    """An answer, with the moment and the decoded pictures that it is about, if any."""
+    """An answer, with the moment and the cameras' own pictures that it is about, if any."""
 
     answer: Answer
     moment: Moment | None = None
     images: dict[str, Rgb] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # which views were left out, and which gave no positions, and why
 
 
 def failure(question: Question, status: Status, reason: str) -> Reply:
@@ -60,6 +62,8 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     if not moments:
         when = "from that time" if question.stamp else "right now"
         return failure(question, Status.NO_IMAGES, f"I have no camera image {when}.")
+    if not moments[0].sighted().frames:
+        return failure(question, Status.NO_IMAGES, blind_sentence(moments[0].faults))
     return None
 
 
@@ -74,9 +78,9 @@ class Answerer:
         self._conversations: dict[str, tuple[int, Answer]] = {}  # the last answer of each, and its time
 
     def answer(self, question: Question, moments: Sequence[Moment]) -> Reply:
-        """Answer from the moment with the clearest gesture. A failure is a status, never an exception."""
+        """Answer about the first moment, or an earlier gesture. A failure is a status, never an exception."""
         try:
-            return refusal(question, moments) or self._infer(question, self._clearest(moments))
+            return refusal(question, moments) or self._reply(question, moments)
         except InputError as error:
             return failure(question, Status.REJECTED, str(error))
         except Exception as error:  # out of memory, say: the next question may well succeed
@@ -86,20 +90,39 @@ class Answerer:
     def anticipate(self, moment: Moment, thorough: Collection[str] = ()) -> None:
         """Do now what a question about this moment would need. `thorough` is that of `Engine.observe`."""
         self.perceived = moment.frames  # first, so that frames which fail are not tried over and over
-        self._gesture_clarity(moment)
-        self._scene = self.engine.observe(_decoded(moment), previous=self._scene, thorough=thorough)
+        if (sighted := moment.sighted()).frames:
+            self._gesture_clarity(sighted)
+            pictures = {view: frame.upright() for view, frame in sighted.frames.items()}
+            self._scene = self.engine.observe(pictures, previous=self._scene, thorough=thorough)
 
     def forget_scene(self) -> None:
         """Perceive afresh next time, as after a change of vocabulary."""
         self._scene, self.perceived = None, {}
 
+    def _reply(self, question: Question, moments: Sequence[Moment]) -> Reply:
+        present, after = moments[0], self._earlier_answer(question)
+        # Only a question that needs the gesture looks back: the things in an old frame may since have gone.
+        outdone = len(moments) > 1 and self._gesture_clarity(present.sighted()) + _CLEARER_BY < 1
+        looks_back = outdone and self.engine.needs_gesture(question.text, after=after)
+        answer, reply = self._infer(question, self._clearest(moments) if looks_back else present, after)
+        undecided = outdone and not looks_back and answer.status == Status.AMBIGUOUS
+        if undecided and (pointed := self._clearest(moments)) is not present:  # "the mug", and there are two
+            then = self._infer(question, pointed, after)
+            answer, reply = then if then[0].status == Status.ANSWERED else (answer, reply)
+        if question.conversation and answer.status != Status.UNSUPPORTED:
+            self._conversations.pop(question.conversation, None)
+            self._conversations[question.conversation] = (question.arrival, answer)
+            if len(self._conversations) > MAX_CONVERSATIONS:
+                del self._conversations[next(iter(self._conversations))]
+        return reply
+
     def _clearest(self, moments: Sequence[Moment]) -> Moment:
         best = moments[0]
         for earlier in moments[1:]:
-            to_beat = self._gesture_clarity(best) + _CLEARER_BY
+            to_beat = self._gesture_clarity(best.sighted()) + _CLEARER_BY
             if to_beat >= 1:
                 break
-            if self._gesture_clarity(earlier) > to_beat:
+            if (sighted := earlier.sighted()).frames and self._gesture_clarity(sighted) > to_beat:
                 best = earlier
         return best
 
@@ -107,44 +130,51 @@ class Answerer:
         view, frame = moment.lead
         alike = (at for at, (pose, _) in enumerate(self._clarity) if not differ(pose, frame.thumbnail))
         if (at := next(alike, None)) is None:
-            known = frame.thumbnail, self.engine.gesture_clarity({view: decode_image(frame.message)})
+            known = frame.thumbnail, self.engine.gesture_clarity({view: frame.upright()})
         else:
             known = self._clarity[at]
             del self._clarity[at]
         self._clarity.appendleft(known)
         return known[1]
 
-    def _infer(self, question: Question, moment: Moment) -> Reply:
-        images = _decoded(moment)
-        depth, intrinsics = _geometry(moment, images)
+    def _infer(self, question: Question, whole: Moment, after: Answer | None) -> tuple[Answer, Reply]:
+        """The engine's answer, which is about upright pictures, and the reply in the cameras' own terms."""
+        moment = whole.sighted()
+        images = {view: decode_image(frame.message) for view, frame in moment.frames.items()}
+        warnings = [f"the {view} camera {fault}, so it is left out" for view, fault in whole.faults.items()]
+        geometries = {}
+        for view, frame in moment.frames.items():
+            try:
+                if view in moment.depth:
+                    info = moment.camera_info.get(view)
+                    geometries[view] = geometry_of(frame, images[view], moment.depth[view], info)
+            except InputError as error:
+                warnings.append(f"the {view} camera gives no positions: {error}")
         self._scene = self.engine.observe(
-            images, depth=depth or None, intrinsics=intrinsics or None, previous=self._scene
+            {view: frame.camera.mounting.upright(images[view]) for view, frame in moment.frames.items()},
+            depth={view: geometry.depth for view, geometry in geometries.items()} or None,
+            intrinsics={view: geometry.matrix for view, geometry in geometries.items()} or None,
+            previous=self._scene,
         )
-        self.perceived = moment.frames
-        answer = self.engine.ask(self._scene, question.text, after=self._earlier_answer(question))
-        if question.conversation and answer.status != Status.UNSUPPORTED:
-            self._conversations.pop(question.conversation, None)
-            self._conversations[question.conversation] = (question.arrival, answer)
-            if len(self._conversations) > MAX_CONVERSATIONS:
-                del self._conversations[next(iter(self._conversations))]
-        return Reply(answer, moment, images)
+        self.perceived = whole.frames
+        answer = self.engine.ask(self._scene, question.text, after=after)
+        return answer, Reply(_as_mounted(answer, moment, images, geometries), moment, images, tuple(warnings))
 
     def _earlier_answer(self, question: Question) -> Answer | None:
         time, answer = self._conversations.get(question.conversation, (0, None))
         return answer if 0 <= question.arrival - time <= CONVERSATION_SECONDS * SECOND else None
 
 
-def _decoded(moment: Moment) -> dict[str, Rgb]:
-    return {view: decode_image(frame.message) for view, frame in moment.frames.items()}
-
-
-def _geometry(moment: Moment, images: dict[str, Rgb]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Depth and camera matrix, at the picture's size, of each view that has both."""
-    depths, matrices = {}, {}
-    for view in (view for view in moment.depth if view in moment.camera_info):
-        height, width = images[view].shape[:2]
-        depth = fit_depth(decode_depth(moment.depth[view].message), height, width)
-        matrix = camera_matrix(moment.camera_info[view], height, width)
-        if depth is not None and matrix is not None:
-            depths[view], matrices[view] = depth, matrix
-    return depths, matrices
+def _as_mounted(
+    answer: Answer, moment: Moment, images: dict[str, Rgb], geometries: dict[str, Geometry]
+) -> Answer:
+    """The answer with boxes and rays in each camera's own pixels, and positions in its optical frame."""
+    objects, gestures = list(answer.objects), list(answer.gestures)
+    for view, frame in moment.frames.items():
+        mounting, size = frame.camera.mounting, (images[view].shape[1], images[view].shape[0])
+        for at, item in enumerate(objects):
+            if item.view == view:
+                placed = geometries[view].placed(item) if view in geometries else item
+                objects[at] = replace(placed, box=mounting.own_box(item.box, size))
+        gestures = [mounting.own_gesture(ray, size) if ray.view == view else ray for ray in gestures]
+    return replace(answer, objects=tuple(objects), gestures=tuple(gestures))

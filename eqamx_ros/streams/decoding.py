@@ -15,7 +15,8 @@ from PIL import Image
 from rosbags.image import image_to_cvimage
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.images import Rgb, check_size
+from eqamx_ros.core.images import Rgb, deep_pixels, is_deep, open_image, to_eight_bits
+from eqamx_ros.streams.raw_pixels import SEMI_PLANAR, packed_pixels, planes, semi_planar_rgb
 
 # Encodings that name no channel order mean OpenCV's.
 _ALIASES = {
@@ -30,7 +31,18 @@ _CHANNELS = {
     r"(rgb|bgr)a(8|16)": 4,
 }
 _MOSAIC_SIDE = 3  # demosaicing needs a pixel's neighbours
-_PAYLOADS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+_PAYLOADS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "HEIF")
+# image_transport writes the camera's encoding, then any that it converted to: "bayer_rggb8; jpeg compressed
+# mono8" holds true grey. Only without the second is the payload still a mosaic.
+_MOSAIC_FORMAT = re.compile(r"(bayer_(?:rggb|bggr|gbrg|grbg))(?:8|16)(?!.*compressed\s+(?:mono|bgr|rgb))")
+_STREAM_CODECS = {
+    "H.264": r"[hx]\.?264|\bavc",
+    "H.265": r"[hx]\.?265|hevc",
+    "AV1": r"av1",
+    "VP8 or VP9": r"vp[89x]",
+    "Theora": r"theora",
+    "zstd": r"zstd",
+}
 
 
 def is_compressed(message: Any) -> bool:
@@ -41,9 +53,14 @@ def is_compressed(message: Any) -> bool:
 def check_image(message: Any) -> None:
     """Raise InputError unless `decode_image` will succeed. Far cheaper than decoding."""
     if is_compressed(message):
-        with open_payload(message.data) as picture:
-            picture.draft(None, (1, 1))  # a JPEG is then read through at an eighth of its size
-            picture.load()
+        with _open_compressed(message) as picture:
+            if is_deep(picture):
+                deep_pixels(picture, message.data)
+            else:
+                picture.draft(None, (1, 1))  # a JPEG is then read through at an eighth of its size
+                picture.convert("RGB")
+    elif message.encoding.lower() in SEMI_PLANAR:
+        planes(message, message.encoding.lower())
     else:
         _checked_pixels(message)
 
@@ -52,24 +69,9 @@ def decode_image(message: Any) -> Rgb:
     """The picture in RGB. A grey camera gives three equal channels."""
     if is_compressed(message):
         return _decode_compressed(message)
+    if message.encoding.lower() in SEMI_PLANAR:
+        return semi_planar_rgb(message, message.encoding.lower())
     return _to_rgb(*_checked_pixels(message))
-
-
-def pixels_of(message: Any, dtype: str, channels: int) -> NDArray[Any]:
-    """A raw image's (height, width, channels) values, as a view that skips the rows' padding."""
-    height, width = int(message.height), int(message.width)
-    check_size(width, height, "the image")
-    kind = np.dtype(dtype).newbyteorder(">" if message.is_bigendian else "<")
-    row = width * channels * kind.itemsize
-    step = int(message.step) or row  # hand-written publishers often leave it unset
-    data = np.frombuffer(message.data, np.uint8)
-    if step < row or data.size < height * step:
-        raise InputError(
-            f"{data.size} bytes with step {step} do not make a {width}x{height} {message.encoding} image; "
-            "check the publisher"
-        )
-    strides = (step, channels * kind.itemsize, kind.itemsize)
-    return np.ndarray((height, width, channels), kind, data, strides=strides)
 
 
 def plain_image(pixels: NDArray[Any], encoding: str) -> Any:
@@ -86,27 +88,42 @@ def plain_image(pixels: NDArray[Any], encoding: str) -> Any:
     )
 
 
-@contextlib.contextmanager
-def open_payload(data: Any) -> Iterator[Image.Image]:
+def open_payload(data: Any) -> contextlib.AbstractContextManager[Image.Image]:
     """Open compressed bytes by what they hold, since publishers' `format` strings cannot be trusted."""
+    return open_image(bytes(data), "the compressed image", _PAYLOADS)
+
+
+@contextlib.contextmanager
+def _open_compressed(message: Any) -> Iterator[Image.Image]:
     try:
-        with Image.open(io.BytesIO(data), formats=_PAYLOADS) as picture:
-            check_size(picture.width, picture.height, "the image")
+        with open_payload(message.data) as picture:
             yield picture
     except InputError:
+        starts_like_video = bytes(message.data[:4]) == b"\0\0\0\1"
+        _refuse_stream_codec(message.format)
+        _refuse_stream_codec("h264" if starts_like_video else "")
         raise
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError("the compressed image is not a whole JPEG or PNG; check the publisher") from error
+
+
+def _refuse_stream_codec(label: str) -> None:
+    for codec, pattern in _STREAM_CODECS.items():
+        if re.search(pattern, label.lower()):
+            raise InputError(
+                f"the images are {codec}, which is not read; use the camera's raw or JPEG topic, or decode "
+                "this one with `ros2 run image_transport republish`"
+            )
 
 
 def _checked_pixels(message: Any) -> tuple[NDArray[Any], str]:
     encoding = _ALIASES.get(message.encoding.lower(), message.encoding.lower())
     channels = next((count for names, count in _CHANNELS.items() if re.fullmatch(names, encoding)), 0)
     if not channels:
+        _refuse_stream_codec(encoding)
         raise InputError(
-            f"the encoding {message.encoding[:40]!r} is unknown; publish RGB, BGR, mono, Bayer or YUV 4:2:2"
+            f"the encoding {message.encoding[:40]!r} is unknown; "
+            "publish RGB, BGR, mono, Bayer, YUV 4:2:2, nv12, nv21 or nv24"
         )
-    pixels = pixels_of(message, "u2" if encoding.endswith("16") else "u1", channels)
+    pixels = packed_pixels(message, "u2" if encoding.endswith("16") else "u1", channels)
     if (channels == 2 and message.width % 2) or (
         "bayer" in encoding and min(pixels.shape[:2]) < _MOSAIC_SIDE
     ):
@@ -117,20 +134,20 @@ def _checked_pixels(message: Any) -> tuple[NDArray[Any], str]:
 
 
 def _decode_compressed(message: Any) -> Rgb:
-    with open_payload(message.data) as picture:
-        if picture.mode.startswith("I"):
-            return _to_rgb(np.asarray(picture).astype(np.uint16)[..., None], "mono16")
-        if picture.mode == "L" and min(picture.size) >= _MOSAIC_SIDE:
-            # Nothing in the payload tells a colour mosaic from a grey picture.
-            mosaic = re.match(r"bayer_(rggb|bggr|gbrg|grbg)8", message.format)
-            if mosaic:
-                return _to_rgb(np.asarray(picture)[..., None], mosaic[0])
-        return np.array(picture.convert("RGB"))
+    with _open_compressed(message) as picture:
+        if is_deep(picture):
+            pixels = to_eight_bits(deep_pixels(picture, message.data))
+        else:
+            pixels = np.array(picture)[..., None] if picture.mode == "L" else np.array(picture.convert("RGB"))
+    if pixels.shape[2] == 3:
+        return pixels
+    mosaic = _MOSAIC_FORMAT.match(message.format)
+    return _to_rgb(pixels, f"{mosaic[1]}8" if mosaic and min(pixels.shape[:2]) >= _MOSAIC_SIDE else "mono8")
 
 
 def _to_rgb(pixels: NDArray[Any], encoding: str) -> Rgb:
     if encoding.endswith("16"):
-        pixels, encoding = _to_eight_bits(pixels), encoding[:-2] + "8"
+        pixels, encoding = to_eight_bits(pixels), encoding[:-2] + "8"
     if encoding == "rgb8":
         return np.array(pixels)  # a copy, since torch dislikes a message's read-only memory
     plain = plain_image(pixels, encoding)
@@ -138,13 +155,6 @@ def _to_rgb(pixels: NDArray[Any], encoding: str) -> Rgb:
     if bridge is not None and encoding != "yuv422_yuy2":  # which Humble's cv_bridge does not know
         return np.asarray(bridge.imgmsg_to_cv2(plain, "rgb8"))
     return np.asarray(image_to_cvimage(plain, "rgb8"), np.uint8)
-
-
-def _to_eight_bits(pixels: NDArray[Any]) -> Rgb:
-    # Cameras put 10 or 12 bits in the low end of 16, which a plain shift by 8 would leave black.
-    brightest = int(pixels.max())
-    bits = next(bits for bits in (10, 12, 16) if brightest < 1 << bits)
-    return np.asarray(pixels >> (bits - 8), np.uint8)
 
 
 @functools.cache

@@ -1,20 +1,23 @@
 """What the cameras have shown lately, and the moments of it that a question may be about."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import LEAD_ORDER, VIEWS
 from eqamx_ros.streams import synchronizer
-from eqamx_ros.streams.decoding import check_image
+from eqamx_ros.streams.decoding import check_image, decode_image
 from eqamx_ros.streams.depth import check_depth
+from eqamx_ros.streams.frame import Camera, Frame, frame_id_of
+from eqamx_ros.streams.geometry import geometry_of
 from eqamx_ros.streams.poses import earlier_poses
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
-from eqamx_ros.streams.track import Frame, Track
+from eqamx_ros.streams.track import PictureTrack, Track
 
 _DEPTH_LAG = 0.5  # seconds; older depth would put a moved object where it used to be
+_INFOS = 4  # kept for each view, since several cameras may publish on one topic
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,22 @@ class Moment:
     """One instant as the cameras saw it, by view, the leading view first."""
 
     frames: dict[str, Frame]
-    depth: dict[str, Frame] = field(default_factory=dict)
+    depth: dict[str, Frame | None] = field(default_factory=dict)  # None where a view's depth has stopped
     camera_info: dict[str, Any] = field(default_factory=dict)
 
     @property
     def lead(self) -> tuple[str, Frame]:
         """The view that stands for the moment, and its frame."""
         return next(iter(self.frames.items()))
+
+    @property
+    def faults(self) -> dict[str, str]:
+        """The views that are blind or frozen, each with its fault. It decodes the frames, once."""
+        return {view: frame.fault for view, frame in self.frames.items() if frame.fault}
+
+    def sighted(self) -> "Moment":
+        """The moment without those views. It may have no frames left."""
+        return replace(self, frames={view: frame for view, frame in self.frames.items() if not frame.fault})
 
     @classmethod
     def of_images(cls, views: Sequence[str], images: Sequence[Any], now: int) -> "Moment":
@@ -52,21 +64,25 @@ class CameraState:
     age: float  # since its last frame arrived
     delay: float | None  # from stamp to arrival; None without stamps
     skew: float | None  # how far its stamps run ahead of the leading camera's
+    fault: str = ""  # why a live camera is left out, such as "is dark or covered"
+    problem: str = ""  # anything else that is wrong, such as why it gives no positions
 
 
 class History:
     """The recent frames of every camera. `now` is always the receiver's clock: a node's, or a bag's."""
 
-    def __init__(self, timing: Timing | None = None) -> None:
+    def __init__(self, timing: Timing | None = None, setup: Mapping[str, Camera] | None = None) -> None:
         self.timing = timing or Timing()
-        self._images: dict[str, Track] = defaultdict(Track)
+        self.setup = dict(setup or {})  # by view; a camera that is not named is upright and raw
+        self._images: dict[str, PictureTrack] = defaultdict(PictureTrack)
         self._depth: dict[str, Track] = defaultdict(Track)
-        self._camera_info: dict[str, Any] = {}
+        self._camera_info: dict[str, dict[str, Any]] = defaultdict(dict)  # by view, then by frame_id
 
     def add_image(self, view: str, message: Any, now: int) -> None:
-        """Keep a raw or compressed picture. Raises InputError, and keeps nothing, if it is broken."""
+        """Keep a raw or compressed picture. Raises InputError, and keeps nothing, if it is unfit."""
         check_image(message)
-        self._images[view].add(Frame(message, stamp_of(message), now), self.timing.history)
+        frame = Frame(message, stamp_of(message), now, self.setup.get(view, Camera()))
+        self._images[view].admit(frame, self.timing)
 
     def add_depth(self, view: str, message: Any, now: int) -> None:
         """Keep a depth image that is aligned with the view's picture. Raises InputError if it is broken."""
@@ -75,31 +91,42 @@ class History:
 
     def add_camera_info(self, view: str, message: Any) -> None:
         """Keep the view's latest `CameraInfo`."""
-        self._camera_info[view] = message
+        infos = self._camera_info[view]
+        infos.pop(frame_id_of(message), None)
+        infos[frame_id_of(message)] = message
+        if len(infos) > _INFOS:
+            del infos[next(iter(infos))]
 
     def clear(self) -> None:
         """Forget every frame."""
         self._images.clear()
         self._depth.clear()
 
-    def moments(self, now: int, stamp: int = 0) -> list[Moment]:
-        """What a question that arrives `now` may be about, the newest first; empty with no fit frames.
+    def moments(self, now: int, stamp: int = 0, look_back: bool = True) -> list[Moment]:
+        """What a question that arrives `now` may be about, the newest first; empty with no frames.
 
-        With a stamp that is one moment. Without, it is the present and the poses held shortly before.
-        Call it when the question arrives: the result stays valid however long the question then waits.
+        The first is the instant `stamp`, or without one the present. With `look_back`, the poses that were
+        held shortly before it follow. Call it when the question arrives: the result stays valid however
+        long the question then waits.
         """
-        if stamp:
-            frames = synchronizer.at_stamp(stamp, self._tracks(now), self.timing)
-            return [self._moment(frames)] if frames else []
-        live, present = self._live(now), self.present(now)
-        if present is None:
+        tracks = self._tracks(now) if stamp else self._live(now)
+        if not tracks:
             return []
-        view, current = present.lead
-        recent = [frame for frame in live[view] if now - frame.arrival <= self.timing.gesture_window * SECOND]
-        earlier = [
-            synchronizer.synchronize(view, f, live, self.timing) for f in earlier_poses(recent, current)
-        ]
-        return [present, *map(self._moment, earlier)]
+        frames = (
+            synchronizer.at_stamp(stamp, tracks, self.timing)
+            if stamp
+            else synchronizer.newest(tracks, self.timing)
+        )
+        if not frames:
+            return []
+        moment = self._moment(frames)
+        if not look_back or not (sighted := moment.sighted()).frames:
+            return [moment]
+        view, current = sighted.lead
+        start = (current.arrival if stamp else now) - self.timing.gesture_window * SECOND
+        poses = earlier_poses([frame for frame in tracks[view] if frame.arrival >= start], current)
+        earlier = (synchronizer.synchronize(view, frame, tracks, self.timing) for frame in poses)
+        return [moment, *map(self._moment, earlier)]
 
     def present(self, now: int) -> Moment | None:
         """The newest frames of the cameras that are live, if any are."""
@@ -107,7 +134,7 @@ class History:
         return self._moment(synchronizer.newest(live, self.timing)) if live else None
 
     def cameras(self, now: int) -> dict[str, CameraState]:
-        """The state of every camera that has sent a good frame."""
+        """The state of every camera that has sent a good frame. It decodes the newest of each."""
         tracks = {view: self._images[view] for view in LEAD_ORDER if view in self._images}
         live = [view for view, track in tracks.items() if self._is_fresh(track.frames[-1], now)]
         reference = next((tracks[view].delay for view in live if tracks[view].delay is not None), None)
@@ -118,9 +145,25 @@ class History:
                 age=(now - track.frames[-1].arrival) / SECOND,
                 delay=track.delay,
                 skew=None if reference is None or track.delay is None else reference - track.delay,
+                fault=track.frames[-1].fault if view in live else "",
+                problem=(track.sharing(now, self.timing) or self._depth_problem(view))
+                if view in live
+                else "",
             )
             for view, track in tracks.items()
         }
+
+    def _depth_problem(self, view: str) -> str:
+        frame = self._images[view].frames[-1]
+        moment = self._moment({view: frame})
+        try:
+            if view in moment.depth and not frame.fault:
+                geometry_of(
+                    frame, decode_image(frame.message), moment.depth[view], moment.camera_info.get(view)
+                )
+        except InputError as error:
+            return f"no positions: {error}"
+        return ""
 
     def _is_fresh(self, frame: Frame, now: int) -> bool:
         return 0 <= now - frame.arrival <= self.timing.max_age * SECOND
@@ -134,11 +177,13 @@ class History:
         return {view: frames for view, frames in tracks.items() if frames[-1].arrival <= now}
 
     def _moment(self, frames: dict[str, Frame]) -> Moment:
-        depth = {
-            view: synchronizer.partner(frame, self._depth[view].frames, self.timing, _DEPTH_LAG)
-            for view, frame in frames.items()
-            if view in self._depth
-        }
-        return Moment(
-            frames, {view: frame for view, frame in depth.items() if frame}, dict(self._camera_info)
-        )
+        depth, camera_info = {}, {}
+        for view, frame in frames.items():
+            name = frame_id_of(frame.message)
+            if view in self._depth:
+                recent = self._depth[view].frames
+                own = [other for other in recent if frame_id_of(other.message) == name]
+                depth[view] = synchronizer.partner(frame, own or recent, self.timing, _DEPTH_LAG)
+            if infos := self._camera_info.get(view):
+                camera_info[view] = infos[name if name in infos else next(reversed(infos))]
+        return Moment(frames, depth, camera_info)

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from eqamx_ros.streams.answering import Answerer
+from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.history import Moment
 from eqamx_ros.streams.poses import moved
 from eqamx_ros.streams.timing import SECOND
-from eqamx_ros.streams.track import Frame
 
 PERIOD = 0.1  # seconds between looks; a pose that lasts from one to the next is being held
 # A pose this old is unlikely to be followed by a question, so the detector may take its time over it.

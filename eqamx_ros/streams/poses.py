@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 
 from eqamx_ros.core.images import Rgb
+from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.timing import SECOND
-from eqamx_ros.streams.track import Frame
 
 MAX_EARLIER_POSES = 3  # each may cost one run of the gesture reader
 _SAMPLING = SECOND // 10  # nobody points for less

@@ -1,8 +1,6 @@
 """Which of the things that a microphone hears are questions for the robot."""
 
 import re
-from collections import deque
-from difflib import SequenceMatcher
 from typing import Any
 
 from eqamx_ros.core.answer import Answer
@@ -10,17 +8,19 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.answering import Question
+from eqamx_ros.streams.echo import EchoFilter, words_of
+from eqamx_ros.streams.noises import is_filler, without_notes
 from eqamx_ros.streams.timing import SECOND, stamp_of
+from eqamx_ros.streams.transcript import TranscriptReader
 
 CONVERSATION = "speech"  # everything spoken is one conversation
-TEXT_FIELDS = ("final", "text", "data")  # hri_msgs/LiveSpeech, whisper_msgs/Transcription, std_msgs/String
+# Of hri_msgs/LiveSpeech, whisper_msgs/Transcription, std_msgs/String and whisper_idl/AudioTranscript.
+TEXT_FIELDS = ("final", "text", "data", "words")
 
 _SPOKEN = (Status.ANSWERED, Status.AMBIGUOUS, Status.NOT_FOUND, Status.NO_IMAGES)
-_ECHO_TIME = 15 * SECOND  # to synthesise a sentence, say it and recognise it
-_ECHO_LIKENESS = 0.8  # allows for a misheard word
-_ECHO_SHARE = 0.7  # of a sentence's words; less may be a reply, as "the red mug" is to "Do you mean ...?"
 _REPLY_TIME = 15 * SECOND  # how long the robot listens without the wake phrase once it expects an answer
-_NOISE_MARK = re.compile(r"\[[^\[\]]*\]|^\s*\([^()]*\)\s*$")  # Whisper's "[BLANK_AUDIO]" and "(music)"
+_SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+")
+_ASSENT = (["okay"], ["ok"], ["yeah"], ["all", "right"])  # invented in silence too, so only a reply counts
 
 
 class Listener:
@@ -28,53 +28,56 @@ class Listener:
 
     def __init__(self, wake_phrase: str = "") -> None:
         self.wake_phrase = wake_phrase
-        self._said: deque[tuple[int, list[str]]] = deque(maxlen=16)
+        self._echoes, self._transcript = EchoFilter(), TranscriptReader()
         self._expecting_since: int | None = None
 
     def hear(self, message: Any, now: int) -> Question | None:
         """The question in a speech message, or None if it holds nothing to answer."""
-        heard = next((getattr(message, name) for name in TEXT_FIELDS if hasattr(message, name)), "")
+        field = next((name for name in TEXT_FIELDS if hasattr(message, name)), "")
+        if field == "words" and hasattr(message, "active_index"):
+            heard, stamp = self._transcript.read(message, now)
+        else:
+            heard, stamp = getattr(message, field, ""), stamp_of(message)
         if not isinstance(heard, str):
             raise InputError("the message holds no text; choose a topic of recognised speech")
-        text = _NOISE_MARK.sub("", heard).strip()
-        if not _words(text) or self._is_echo(text, now):
-            return None
-        text = self._addressed_part(text, now)
-        return Question(text, now, stamp_of(message), CONVERSATION) if text else None
+        # Longer text cannot be a question, and is not worth the executor's time.
+        text = self._spoken_by_a_person(heard, now) if len(heard) <= 4 * MAX_QUESTION_CHARACTERS else heard
+        text = text and self._addressed_part(text, now)
+        return Question(text, now, stamp, CONVERSATION) if text else None
 
     def say(self, answer: Answer, now: int) -> str:
         """The sentence to speak for an answer, or "" to stay silent. It will not be taken for a question."""
         if answer.status not in _SPOKEN or not answer.sentence:
             return ""
-        self._said.append((now, _words(answer.sentence)))
+        self._echoes.remember(answer.sentence, now)
         if answer.status == Status.AMBIGUOUS:
             self._expecting_since = now
         return answer.sentence
 
-    def _is_echo(self, text: str, now: int) -> bool:
-        heard = _words(text[:MAX_QUESTION_CHARACTERS])
-        return any(abs(now - time) <= _ECHO_TIME and _repeats(heard, said) for time, said in self._said)
+    def _spoken_by_a_person(self, heard: str, now: int) -> str:
+        """What is left without the recogniser's inventions and the robot's own sentences."""
+        wake_words = words_of(self.wake_phrase)
+
+        def is_real(sentence: str) -> bool:
+            words = words_of(sentence)
+            invented = is_filler(words) or (words in _ASSENT and not self._is_expecting(now))
+            return not invented or (bool(words) and set(words) <= set(wake_words))
+
+        sentences = [*filter(is_real, _SENTENCE_BREAK.split(without_notes(heard)))]
+        if sentences:
+            sentences[0] = self._echoes.after_echo(sentences[0], now)
+        return " ".join(text for text in sentences if not self._echoes.is_echo(text, now, wake_words))
+
+    def _is_expecting(self, now: int) -> bool:
+        return self._expecting_since is not None and 0 <= now - self._expecting_since <= _REPLY_TIME
 
     def _addressed_part(self, text: str, now: int) -> str:
-        phrase = _words(self.wake_phrase)
+        phrase = re.findall(r"\w+", self.wake_phrase)
         if not phrase:
             return text
-        expected = self._expecting_since is not None and 0 <= now - self._expecting_since <= _REPLY_TIME
         call = re.search(r"\b" + r"\W+".join(map(re.escape, phrase)) + r"\b\W*", text, re.IGNORECASE)
-        if call is None and not expected:
+        if call is None and not self._is_expecting(now):
             return ""
         rest = text if call is None else text[call.end() :] or text[: call.start()].rstrip(" ,")
         self._expecting_since = None if rest else now  # the phrase alone: the question comes next
         return rest
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
-
-
-def _repeats(heard: list[str], said: list[str]) -> bool:
-    first, second = " ".join(heard), " ".join(said)
-    if f" {first} " in f" {second} " and len(heard) >= _ECHO_SHARE * len(said):
-        return True
-    # "Is there a mug" is nearly "There is a mug", so the opening word must agree too.
-    return heard[:1] == said[:1] and SequenceMatcher(None, first, second).ratio() >= _ECHO_LIKENESS

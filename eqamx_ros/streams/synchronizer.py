@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.timing import SECOND, Timing
-from eqamx_ros.streams.track import Frame
 
 Tracks = Mapping[str, Sequence[Frame]]  # each view's frames in order of arrival, the leading view first
 
@@ -42,7 +42,10 @@ def newest(tracks: Tracks, timing: Timing) -> dict[str, Frame]:
         if frames[-1].arrival - lead.arrival > _WAIT_FOR_LATE_CAMERA:
             break
         together = synchronize(view, lead, tracks, timing)
-        if len(together) == len(tracks) and all(_stamps_match(lead, f, timing) for f in together.values()):
+        # A camera whose clock runs ahead has matching stamps on frames that are long past.
+        fresh = all(tracks[v][-1].arrival - f.arrival <= _WAIT_FOR_LATE_CAMERA for v, f in together.items())
+        matching = all(_stamps_match(lead, frame, timing) for frame in together.values())
+        if len(together) == len(tracks) and fresh and matching:
             return together
     return {other: others[-1] for other, others in tracks.items()}
 

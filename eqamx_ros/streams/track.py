@@ -1,37 +1,19 @@
 """The recent frames of one topic, bounded in time and in memory."""
 
-import functools
 import statistics
 from collections import deque
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
-import cv2
-import numpy as np
-
-from eqamx_ros.core.images import Rgb
-from eqamx_ros.streams.decoding import decode_image
-from eqamx_ros.streams.timing import SECOND
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.streams.frame import Frame, frame_id_of
+from eqamx_ros.streams.freezing import FreezeDetector
+from eqamx_ros.streams.timing import SECOND, Timing
 
 MAX_BYTES = 96 * 2**20  # a hundred VGA frames, or six of five megapixels
 MAX_FRAMES = 200  # bounds the search for a frame to drop when frames are tiny
 _REORDERING = SECOND // 10  # a stamp that steps back further than this is a new run of time
-_THUMBNAIL = (64, 48)  # a hand still covers several cells, and sensor noise averages out
 _STATISTICS_FRAMES = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """One message, kept as it came: most are never looked at, so decoding waits."""
-
-    message: Any
-    stamp: int  # the camera's clock; zero when it gave none
-    arrival: int  # the receiver's clock
-
-    @functools.cached_property
-    def thumbnail(self) -> Rgb:
-        """The picture, just large enough to tell whether anything moved."""
-        return np.asarray(cv2.resize(decode_image(self.message), _THUMBNAIL, interpolation=cv2.INTER_AREA))
+_COUNTER_IDS = 5  # so many frame_ids in a row that all differ are one camera's frame numbers
 
 
 class Track:
@@ -68,6 +50,36 @@ class Track:
     @staticmethod
     def _starts_over(frame: Frame, last: Frame) -> bool:
         return frame.arrival < last.arrival or 0 < frame.stamp < last.stamp - _REORDERING
+
+
+class PictureTrack(Track):
+    """The pictures of one camera. It keeps out a second camera on the topic, and marks frozen frames."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._freezing = FreezeDetector()
+        self._frame_ids: deque[str] = deque(maxlen=_COUNTER_IDS)
+        self._shared: tuple[int, str] | None = None  # when a second camera was last heard, and the complaint
+
+    def admit(self, frame: Frame, timing: Timing) -> None:
+        """Keep `frame`. Raises InputError if it is another camera's, while the first is still live."""
+        patience = round(timing.max_age * SECOND)
+        theirs = frame_id_of(frame.message)
+        ours = frame_id_of(self.frames[-1].message) if self.frames else theirs
+        self._frame_ids.append(theirs)
+        if theirs != ours and len(set(self._frame_ids)) < _COUNTER_IDS:
+            if 0 <= frame.arrival - self.frames[-1].arrival <= patience:
+                complaint = f"two cameras share the topic; keeping to {ours!r}, so give {theirs!r} its own"
+                self._shared = frame.arrival, complaint
+                raise InputError(complaint)
+            self.frames = []
+        frozen = self._freezing.is_frozen(frame.message, frame.arrival, patience)
+        self.add(replace(frame, frozen=frozen), timing.history)
+
+    def sharing(self, now: int, timing: Timing) -> str:
+        """The complaint about a second camera that is live on the topic, or else ""."""
+        time, complaint = self._shared or (now, "")
+        return complaint if 0 <= now - time <= timing.max_age * SECOND else ""
 
 
 def _least_missed(frames: list[Frame]) -> int:

@@ -38,6 +38,46 @@ def test_speech_that_comes_after_the_gesture_is_about_the_gesture(robot):
     assert robot.ask().value == "red"
 
 
+@pytest.mark.parametrize(
+    ("text", "color"), [("is there a square", "blue"), ("what colour is it", "red"), ("where is this", "red")]
+)
+def test_only_a_question_that_needs_the_gesture_looks_back(robot, text, color):
+    robot.see(pointed_at("red"), 1)
+    robot.see(square("blue"), 2)
+    assert robot.ask(text).value == color
+
+
+def test_a_follow_up_is_about_the_present(robot):
+    robot.see(pointed_at("red"), 1)
+    robot.ask(conversation="one")
+    robot.see(square("blue"), 1)
+    assert robot.ask("is it there", "one").value == "blue"
+
+
+def test_a_name_that_fits_several_things_is_settled_by_the_recent_gesture(robot, monkeypatch):
+    def ask(scene, question, after):
+        unsure = scene[0].color == "blue"
+        return StandInNodeEngine().ask(scene, "maybe" if unsure else question)
+
+    monkeypatch.setattr(robot.engine, "ask", ask)
+    robot.see(pointed_at("red"), 1)
+    robot.see(square("blue"), 1)
+    assert robot.ask("what colour is the square").value == "red"
+
+
+def test_the_gesture_is_sought_back_from_a_stamp_and_not_after_it(robot):
+    robot.see(pointed_at("red"), 1)
+    robot.see(square("blue"), 2)
+    stamp = robot.now
+    robot.see(square("blue"), 1)
+    robot.see(pointed_at("green"), 1)
+    question = Question("what colour is that", robot.now, stamp)
+    replies = (
+        robot.answerer.answer(question, robot.history.moments(robot.now, stamp, b)) for b in (True, False)
+    )
+    assert [reply.answer.value for reply in replies] == ["red", "blue"]
+
+
 def test_a_gesture_from_before_the_window_is_forgotten(robot):
     robot.see(pointed_at("red"), 1)
     robot.see(square("blue"), 3.2)

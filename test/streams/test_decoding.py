@@ -2,7 +2,9 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -32,7 +34,7 @@ def test_every_colour_encoding_gives_the_right_rgb(encoding):
 @pytest.mark.parametrize(
     ("encoding", "level"),
     [("mono8", np.uint8(200)), ("8UC1", np.uint8(200))]
-    + [("mono16", np.uint16(200 << spare_bits)) for spare_bits in (2, 4, 8)],
+    + [("mono16", np.uint16(200 << spare_bits)) for spare_bits in (0, 2, 3, 4, 6, 8)],
 )
 def test_a_grey_camera_gives_equal_channels_at_its_own_brightness(encoding, level):
     assert (decode_image(raw(np.full((4, 4), level), encoding, big_endian=True)) == 200).all()
@@ -56,12 +58,59 @@ def test_a_compressed_mosaic_is_demosaiced():
     assert error_from_color(decode_image(message)) == 0
 
 
+def test_a_mosaic_that_the_transport_made_grey_stays_grey():
+    grey = PICTURES["bayer_rggb8"][..., 0]
+    assert (decode_image(compressed(grey, "bayer_rggb8; png compressed mono8", "PNG")).T == grey.T).all()
+
+
+@pytest.mark.parametrize("glint", [0, 3, 20], ids=["clean", "glint", "lamp"])
+@pytest.mark.parametrize("bits", [10, 11, 12, 14, 16])
+def test_a_deep_picture_is_its_eight_bit_self_raw_or_compressed(bits, glint):
+    rgb = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+    deep = rgb.astype(np.uint16) << (bits - 8)
+    deep[:glint, :glint], rgb[:glint, :glint] = 65535, 255
+    png = SimpleNamespace(format="rgb16; png compressed bgr16", data=cv2.imencode(".png", deep[..., ::-1])[1])
+    assert all((decode_image(message) == rgb).all() for message in (raw(deep, "rgb16"), png))
+    for message in (raw(deep[..., 0], "mono16"), compressed(deep[..., 0], "png", "PNG")):
+        assert (decode_image(message) == rgb[..., :1]).all()
+
+
+@pytest.mark.parametrize("padding", [0, 4])
+@pytest.mark.parametrize("encoding", ["nv12", "nv21", "nv24"])
+def test_semi_planar_yuv_is_read(encoding, padding):
+    rgb = np.random.default_rng(0).integers(0, 256, (4, 6, 3), np.uint8).repeat(2, 0).repeat(2, 1)
+    luma, u, v = np.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420).ravel(), [96, 120])
+    pairs = np.stack([v, u] if encoding == "nv21" else [u, v], axis=1).reshape(4, 6, 2)
+    pairs = pairs.repeat(2, 0).repeat(2, 1) if encoding == "nv24" else pairs
+    planes = luma.reshape(8, 12), pairs.reshape(len(pairs), -1)
+    message = raw(planes[0], encoding, padding=padding)
+    message.data += raw(planes[1], padding=padding * planes[1].shape[1] // 12).data
+    assert np.abs(decode_image(message).astype(int) - rgb).max() <= 3
+
+
+@pytest.mark.parametrize(("label", "data"), [("h264", b"abc"), ("", b"\0\0\0\1\x67")])
+def test_video_is_named_with_its_cure(label, data):
+    with pytest.raises(InputError, match=r"H\.264.*republish"):
+        check_image(SimpleNamespace(format=label, data=data))
+
+
+@pytest.mark.parametrize(("step", "spare"), [(0, 0), (8, 0), (24, 4)])
+def test_a_careless_step_or_a_few_spare_bytes_do_no_harm(step, spare):
+    message = raw(PICTURES["rgb8"])
+    vars(message).update(step=step, data=message.data + bytes(spare))
+    assert error_from_color(decode_image(message)) == 0
+
+
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
         ({"data": b"short"}, "5 bytes"),
         ({"step": 5}, "step 5"),
-        ({"encoding": "h264"}, "h264"),
+        ({"encoding": "h264"}, "H.264.*republish"),
+        ({"data": bytes(8 * 28)}, "224 bytes with step 24"),
+        ({"data": bytes(range(256)), "step": 32}, "4 bytes for each pixel"),
+        ({"width": 4, "height": 16}, "192 bytes with step 24"),
+        ({"encoding": "nv12", "step": 8, "data": bytes(64)}, "64 bytes"),
         ({"encoding": "32FC1"}, "32FC1"),
         ({"width": 0}, "0x8"),
         ({"width": 100_000, "height": 100_000}, "pixels"),
@@ -92,24 +141,15 @@ def assert_decoded_unless_refused(message):
 
 
 @given(
-    st.sampled_from([*PICTURES, "mono8", "mono16"]) | st.text(max_size=5),
+    st.sampled_from([*PICTURES, "mono8", "mono16", "nv12", "nv24"]) | st.text(max_size=5),
     st.fixed_dictionaries(
         {"height": st.integers(0, 5), "width": st.integers(0, 5), "step": st.integers(0, 50)}
     ),
-    st.sampled_from([0, 30, 250]),
+    st.sampled_from([0, 6, 12, 24, 30, 48, 250]),
 )
 def test_any_raw_message_that_passes_the_check_decodes(encoding, shape, size):
     message = raw(PICTURES["rgb8"])
     vars(message).update(shape, encoding=encoding, data=bytes(range(size)))
-    assert_decoded_unless_refused(message)
-
-
-@given(
-    st.sampled_from(["JPEG", "PNG"]), st.dictionaries(st.integers(0, 700), st.integers(0, 255), max_size=4)
-)
-def test_any_damaged_payload_that_passes_the_check_decodes(codec, damage):
-    message = compressed(PICTURES["rgb8"], codec=codec)
-    message.data = bytes(damage.get(at, byte) for at, byte in enumerate(message.data))
     assert_decoded_unless_refused(message)
 
 

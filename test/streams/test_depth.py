@@ -3,17 +3,25 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.camera_messages import camera_info, compressed, raw
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from support.camera_messages import compressed, raw, rvl
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.streams.depth import camera_matrix, check_depth, decode_depth, fit_depth
+from eqamx_ros.streams.depth import check_depth, decode_depth
+from eqamx_ros.streams.rvl import decode_rvl
 
 MILLIMETRES = np.array([[1500, 0], [0, 2000]], np.uint16)
 METRES = np.array([[1.5, np.nan], [np.nan, 2.0]], np.float32)
 
 
 def transported(values, label, scale=0.0, offset=0.0):
-    message = compressed(values, label, "PNG")
+    message = (
+        SimpleNamespace(format=label, data=rvl(values))
+        if "rvl" in label
+        else compressed(values, label, "PNG")
+    )
     message.data = struct.pack("<iff", 0, scale, offset) + message.data
     return message
 
@@ -28,6 +36,9 @@ def transported(values, label, scale=0.0, offset=0.0):
         compressed(MILLIMETRES, "png", "PNG"),
         transported(MILLIMETRES, "16UC1; compressedDepth png"),
         transported(np.array([[390, 0], [0, 290]], np.uint16), "32FC1; compressedDepth png", 600, -10),
+        transported(MILLIMETRES, "16UC1; compressedDepth rvl"),
+        transported(np.array([[390, 0], [0, 290]], np.uint16), "32FC1; compressedDepth rvl", 600, -10),
+        raw(np.array([[1500, 65535], [0, 2000]], np.uint16), "16UC1"),
     ],
 )
 def test_every_form_of_depth_gives_the_same_metres(message):
@@ -42,18 +53,11 @@ def test_a_picture_is_not_taken_for_depth(message):
         check_depth(message)
 
 
-def test_decimated_depth_is_enlarged_but_depth_of_another_shape_is_not_used():
-    assert fit_depth(METRES, 4, 4)[3, 3] == 2.0
-    assert fit_depth(METRES, 4, 8) is None
+def test_rvl_reads_a_stream_worked_out_by_hand():
+    # One zero; two values, up by 5 and down by 1; one zero, and no more values.
+    assert decode_rvl(struct.pack("<3I", 4, 1, 0x12A11100)).tolist() == [[0, 5, 4, 0]]
 
 
-def test_the_camera_matrix_follows_the_size_of_the_picture():
-    assert camera_matrix(camera_info(), 96, 128).tolist() == [[100, 0, 64], [0, 100, 48], [0, 0, 1]]
-
-
-def test_a_ros_1_camera_info_is_read():
-    assert camera_matrix(SimpleNamespace(width=64, height=48, K=camera_info().k), 48, 64)[0, 0] == 50
-
-
-def test_an_uncalibrated_camera_has_no_matrix():
-    assert camera_matrix(camera_info(focal=0), 48, 64) is None
+@given(arrays(np.uint16, (3, 5), elements=st.just(0) | st.integers(0, 65535)))
+def test_rvl_is_lossless(values):
+    assert (decode_rvl(rvl(values)) == values).all()

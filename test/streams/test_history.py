@@ -8,6 +8,7 @@ from support.stand_in_squares import square
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.streams import track
+from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.history import History, Moment
 from eqamx_ros.streams.timing import SECOND, Timing
 
@@ -37,7 +38,7 @@ def test_a_camera_that_delivers_late_is_matched_by_stamp():
     assert times(history.moments(ns(102))[0], "stamp") == {"exo": 101.8, "top": 101.8}
 
 
-@pytest.mark.parametrize("offset", [-0.5, 3600, -5, 5, None])
+@pytest.mark.parametrize("offset", [-0.5, 1.5, 3600, -5, 5, None])
 def test_a_camera_with_a_wrong_clock_still_gives_its_current_frame(offset):
     history = film(History(), 100, 108, exo=0, top=offset)
     assert times(history.moments(ns(108))[0]) == {"exo": 108, "top": 108}
@@ -95,7 +96,7 @@ def test_large_frames_are_thinned_to_the_budget_and_still_span_the_gesture(monke
     monkeypatch.setattr(track, "MAX_BYTES", 6 * RED.nbytes)
     kept, message = track.Track(), raw(RED)
     for tick in range(1, 1801):
-        kept.add(track.Frame(message, 0, ns(tick / 30)), 10)
+        kept.add(Frame(message, 0, ns(tick / 30)), 10)
         ages = [tick / 30 - frame.arrival / SECOND for frame in kept.frames]
         assert len(ages) <= 6
         assert ages[-1] == pytest.approx(0, abs=1e-6)

@@ -9,6 +9,22 @@ from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import SECOND
 
 WHICH = Answer(Status.AMBIGUOUS, sentence="Do you mean the red mug or the blue one?")
+BANANA = "Yes, I see a banana."
+INVENTED = [
+    *(
+        "",
+        "  ",
+        "...",
+        "[BLANK_AUDIO]",
+        " (music)",
+        "*door slams*",
+        "(sighs) (laughs)",
+        "\u266a la la \u266a",
+        "you",
+    ),
+    *(" Thank you.", "Thank you. Thank you.", "Thanks for watching!", "Bye.", "the", "Please subscribe!"),
+    *("Subtitles by the Amara.org community", "I'll see you in the next video.", "Hmm."),
+]
 
 
 def heard(listener, text, seconds=1):
@@ -27,9 +43,33 @@ def test_a_transcription_gives_its_text():
     assert Listener().hear(SimpleNamespace(text=" What is that?", audio_time=1.0), 0).text == "What is that?"
 
 
-@pytest.mark.parametrize("text", ["", "  ", "...", "[BLANK_AUDIO]", " (music)"])
-def test_silence_is_no_question(text):
+@pytest.mark.parametrize("text", INVENTED)
+def test_what_a_recogniser_invents_is_no_question_and_uses_up_no_turn(text):
     assert heard(Listener(), text) is None
+    listener = Listener("robot")
+    assert [heard(listener, said) for said in ("robot", text, "what is that")] == [None, None, "what is that"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("is there a mug (phone ringing)", "*sneezes* is there a mug", "is there [cough] a <unk> mug"),
+        *(
+            "is there a mug thanks for watching!",
+            "Thank you. is there a mug",
+            "- is there a mug \u266a la \u266a",
+        ),
+    ],
+)
+def test_notes_on_sounds_are_cut_out_of_a_question(text):
+    assert heard(Listener(), text) == "is there a mug"
+
+
+@pytest.mark.parametrize(
+    "text", ["is there a music box", "thank you, and what is that", "the other one", "yes"]
+)
+def test_words_that_resemble_inventions_are_kept(text):
+    assert heard(Listener(), text) == text
 
 
 @pytest.mark.parametrize(
@@ -38,6 +78,21 @@ def test_silence_is_no_question(text):
         ("That mug is red.", "that mug is red", True),
         ("That mug is red.", "That mud is red!", True),
         (WHICH.sentence, "mean the red mug or the blue one", True),
+        *((BANANA, text, True) for text in ("see a banana", "Yes, I see", "banana", "icy a bandana", "Yes.")),
+        ("I see 2 mugs.", "see two mugs", True),
+        ("No, I do not see a mug.", "don't see a mug", True),
+        ("That is a mug.", "is a mug", True),
+        ("That is a mug.", "What is a mug", True),
+        ("The mug is on my left.", "is on my left", True),
+        (WHICH.sentence, "or the blue one", True),
+        *((BANANA, text, False) for text in ("is there a banana", "do you see a banana", "and the banana")),
+        *((BANANA, text, False) for text in ("where is the banana", "bring me the banana", "is it a banana")),
+        ("The black mug is on my left.", "the blue mug", False),
+        ("The mug is on my left.", "what is on my left", False),
+        ("That is a mug.", "is that a mug", False),
+        ("I see 2 red mugs.", "and the blue mugs?", False),
+        ("Do you mean the red mug?", "the red mug", False),
+        (WHICH.sentence, "the blue one", False),
         (WHICH.sentence, "the red mug", False),
         ("That mug is red.", "is that mug red", False),
         ("There is a red mug on the table.", "is there a red mug on the table", False),
@@ -48,6 +103,28 @@ def test_the_robots_own_voice_is_ignored_for_a_while_but_a_reply_is_not(sentence
     assert listener.say(Answer(Status.ANSWERED, sentence=sentence), 0) == sentence
     assert heard(listener, text) == (None if echo else text)
     assert heard(listener, text, 60) == text
+
+
+def test_a_split_echo_is_ignored_piece_by_piece_and_the_reply_is_heard():
+    listener = Listener()
+    listener.say(WHICH, 0)
+    pieces = ("Do you mean", "the red mug", "or the blue one?", "the red mug")
+    assert [heard(listener, text, at) for at, text in enumerate(pieces)] == [None, None, None, "the red mug"]
+
+
+def test_the_clipped_end_of_a_question_back_cannot_loop():
+    listener, replies = Listener(), []
+    for second in (0, 5, 10):
+        listener.say(WHICH, second * SECOND)
+        replies.append(heard(listener, "the blue one", second + 3))
+    assert replies == ["the blue one", None, None]
+
+
+@pytest.mark.parametrize("echo", [BANANA, "see a banana"])
+def test_a_question_on_the_heels_of_an_echo_is_heard_without_it(echo):
+    listener = Listener()
+    listener.say(Answer(Status.ANSWERED, sentence=BANANA), 0)
+    assert heard(listener, f"{echo} what colour is it") == "what colour is it"
 
 
 @pytest.mark.parametrize("status", [Status.UNSUPPORTED, Status.REJECTED, Status.ERROR])

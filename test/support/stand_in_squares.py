@@ -41,6 +41,10 @@ class StandInSquareEngine:
     def gesture_clarity(self, images):
         return 0.0
 
+    def needs_gesture(self, question, *, after=None):
+        words = question.split()
+        return "that" in words or "this" in words or ("it" in words and after is None)
+
     def observe(self, images, *, depth=None, intrinsics=None, previous=None):
         self.observed += 1
         return [

@@ -1,0 +1,66 @@
+"""One message of a camera, with what is known of that camera."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+import numpy as np
+
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.mounting import Mounting
+from eqamx_ros.core.visibility import blindness
+from eqamx_ros.streams.decoding import decode_image
+
+FROZEN = "has frozen on one picture"
+_THUMBNAIL = (64, 48)  # a hand still covers several cells, and sensor noise averages out
+_RECTIFIED_TOPIC = re.compile(r"(?<![a-z])(rect(?!a)|undistort)")
+
+
+@dataclass(frozen=True)
+class Camera:
+    """What a camera's messages do not say about it."""
+
+    mounting: Mounting = field(default_factory=Mounting)
+    rectified: bool = False  # whether its pictures go with the CameraInfo's P, and not with K and D
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One message, kept as it came: most are never looked at, so decoding waits."""
+
+    message: Any
+    stamp: int  # the camera's clock; zero when it gave none
+    arrival: int  # the receiver's clock
+    camera: Camera = field(default_factory=Camera)
+    frozen: bool = False  # whether it only repeats what the camera saw some time ago
+
+    @functools.cached_property
+    def thumbnail(self) -> Rgb:
+        """The picture, just large enough to tell whether anything moved."""
+        return thumbnail_of(decode_image(self.message))
+
+    @functools.cached_property
+    def fault(self) -> str:
+        """Why no answer may rest on this picture, such as "is dark or covered", or else ""."""
+        return blindness(decode_image(self.message)) or (FROZEN if self.frozen else "")
+
+    def upright(self) -> Rgb:
+        """The picture as a level camera would have taken it."""
+        return self.camera.mounting.upright(decode_image(self.message))
+
+
+def thumbnail_of(rgb: Rgb) -> Rgb:
+    """A picture of any size as (48, 64, 3)."""
+    return np.asarray(cv2.resize(rgb, _THUMBNAIL, interpolation=cv2.INTER_AREA))
+
+
+def frame_id_of(message: Any) -> str:
+    """The coordinate frame in a message's header, or "" for none."""
+    return str(getattr(getattr(message, "header", None), "frame_id", "")).lstrip("/")
+
+
+def names_rectified(topic: str) -> bool:
+    """Whether a topic's name says that its pictures are rectified, as "image_rect_color" does."""
+    return bool(_RECTIFIED_TOPIC.search(topic.lower()))
