@@ -8,6 +8,12 @@
     ego_depth_topic: ego/aligned_depth/image_raw
     # The ego camera's CameraInfo.
     ego_info_topic: ego/camera_info
+    # Degrees clockwise that turn ego upright. One of 0, 90, 180, 270.
+    ego_rotation: 0
+    # Whether ego, once upright, is a mirror image.
+    ego_mirrored: false
+    # Whether ego is rectified; auto goes by its topic's name. One of auto, raw, rectified.
+    ego_lens: auto
 
     # The exo camera's Image or CompressedImage.
     exo_topic: exo/image_raw
@@ -15,6 +21,12 @@
     exo_depth_topic: exo/aligned_depth/image_raw
     # The exo camera's CameraInfo.
     exo_info_topic: exo/camera_info
+    # Degrees clockwise that turn exo upright. One of 0, 90, 180, 270.
+    exo_rotation: 0
+    # Whether exo, once upright, is a mirror image.
+    exo_mirrored: false
+    # Whether exo is rectified; auto goes by its topic's name. One of auto, raw, rectified.
+    exo_lens: auto
 
     # The top camera's Image or CompressedImage.
     top_topic: top/image_raw
@@ -22,8 +34,14 @@
     top_depth_topic: top/aligned_depth/image_raw
     # The top camera's CameraInfo.
     top_info_topic: top/camera_info
+    # Degrees clockwise that turn top upright. One of 0, 90, 180, 270.
+    top_rotation: 0
+    # Whether top, once upright, is a mirror image.
+    top_mirrored: false
+    # Whether top is rectified; auto goes by its topic's name. One of auto, raw, rectified.
+    top_lens: auto
 
-    # Questions as String, LiveSpeech or Transcription.
+    # Questions as String, LiveSpeech, Transcription or AudioTranscript.
     speech_topic: speech_text
     # The reliability of the camera subscriptions; auto matches the publishers. One of auto, reliable, best_effort.
     reliability: auto

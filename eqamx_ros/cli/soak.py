@@ -16,7 +16,7 @@ def soak(
     device: Device = "auto",
     seed: Annotated[int, typer.Option(help="Chooses the questions and the faults.")] = 0,
 ) -> None:
-    """Run the node with failing cameras and clocks. Exits with 1 if it loses an answer or grows."""
+    """Run the node under faults and bursts of calls. Exits with 1 if it loses an answer or grows."""
     try:
         from eqamx_ros.ros.soak import soak as run
     except ImportError as error:

@@ -89,7 +89,7 @@ class Client:
     def listen(self, topic: str, message_type: Any) -> list[Any]:
         """A list that grows with the topic's messages."""
         messages: list[Any] = []
-        self.node.create_subscription(message_type, topic, lambda message: messages.append(message), 100)
+        self.node.create_subscription(message_type, topic, lambda message: messages.append(message), 400)
         return messages
 
     def publisher(self, topic: str, message_type: Any, reliable: bool = True) -> Any:

@@ -3,21 +3,31 @@
 import statistics
 from collections import Counter, deque
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from eqamx_ros.core.terms import VIEWS, Status
 from eqamx_ros.ros.inlet import Inlet
+from eqamx_ros.ros.settings import SETTINGS, Settings
+from eqamx_ros.streams.frame import FROZEN
 from eqamx_ros.streams.history import CameraState
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _RECENT_ANSWERS = 20
 
 
+class ModelState(NamedTuple):
+    """How the model is doing."""
+
+    device: str  # empty while it loads
+    why_cpu: str  # empty on a GPU
+    waiting: int  # questions
+
+
 class Diagnostics:
-    """Counts answers, and reports cameras that die and return."""
+    """Counts answers, and reports cameras that fail and recover."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -25,7 +35,7 @@ class Diagnostics:
         self._latencies: deque[float] = deque(maxlen=_RECENT_ANSWERS)
         self._statuses: Counter[str] = Counter()
         self._failure = ""
-        self._dead: set[str] = set()
+        self._left_out: dict[str, str] = {}  # the views that are, and why
 
     def count(self, status: str, sentence: str, latency: float) -> None:
         """Take note of one answer."""
@@ -38,13 +48,12 @@ class Diagnostics:
         self,
         cameras: Mapping[str, CameraState],
         inlets: Mapping[str, Inlet],
-        slop: float,
-        device: str,
-        waiting: int,
+        settings: Settings,
+        model: ModelState,
     ) -> None:
-        """Report once. `device` is empty while the model loads."""
-        blind = not any(camera.live for camera in cameras.values())
-        report = DiagnosticArray(status=[self._model(device, waiting, inlets.get("speech"))])
+        """Report once."""
+        blind = not any(camera.live and not camera.fault for camera in cameras.values())
+        report = DiagnosticArray(status=[self._model(model, _speech_problem(inlets.get("speech"), settings))])
         report.header.stamp = self._node.get_clock().now().to_msg()
         for view in (view for view in VIEWS if view in inlets):
             inlet, camera = inlets[view], cameras.get(view)
@@ -60,18 +69,20 @@ class Diagnostics:
             related = [inlets[key] for key in (view, f"{view}_depth", f"{view}_info") if key in inlets]
             problem = next((f"{other.name}: {other.problem}" for other in related if other.problem), "")
             report.status.append(
-                self._status(f"{view} camera", _verdict(camera, problem, slop, blind), values)
+                self._status(f"{view} camera", _verdict(camera, problem, settings["slop"], blind), values)
             )
         self._publisher.publish(report)
 
-    def _model(self, device: str, waiting: int, speech: Inlet | None) -> DiagnosticStatus:
-        verdict = (OK, "ready") if device else (WARN, "loading the model")
+    def _model(self, model: ModelState, speech_problem: str) -> DiagnosticStatus:
+        verdict = (OK, "ready") if model.device else (WARN, "loading the model")
         if self._failure:
             verdict = (ERROR, self._failure)
-        elif speech is not None and speech.problem:
-            verdict = (WARN, f"{speech.name}: {speech.problem}")
+        elif speech_problem:
+            verdict = (WARN, speech_problem)
         latency = statistics.median(self._latencies) if self._latencies else None
-        values = {"device": device, "latency_s": latency, "waiting": waiting, **self._statuses}
+        values = {"device": model.device, "latency_s": latency, "waiting": model.waiting, **self._statuses}
+        if model.device and model.why_cpu:
+            values["why_cpu"] = model.why_cpu
         return self._status("model", verdict, values)
 
     def _status(self, part: str, verdict: tuple[bytes, str], values: Mapping[str, Any]) -> DiagnosticStatus:
@@ -85,21 +96,36 @@ class Diagnostics:
         )
 
     def _log_change(self, view: str, inlet: Inlet, camera: CameraState | None) -> None:
-        if camera is not None and not camera.live and view not in self._dead:
-            self._dead.add(view)
-            self._node.get_logger().warning(f"{inlet.name} has gone silent, so the {view} view is left out")
-        elif camera is not None and camera.live and view in self._dead:
-            self._dead.remove(view)
+        fault = "" if camera is None else camera.fault if camera.live else "has gone silent"
+        if camera is None or fault == self._left_out.get(view, ""):
+            return
+        self._left_out[view] = fault
+        if fault:
+            self._node.get_logger().warning(f"{inlet.name} {fault}, so the {view} view is left out")
+        else:
             self._node.get_logger().info(f"{inlet.name} is back")
 
 
+def _speech_problem(speech: Inlet | None, settings: Settings) -> str:
+    if speech is None:
+        return ""
+    # Nobody need publish on the default topic, since questions may all come by service.
+    if not speech.has_publisher and settings["speech_topic"] != SETTINGS["speech_topic"].default:
+        return f"{speech.name} has no publisher; start the recogniser, and whisper_ros with stream:=True"
+    return speech.problem and f"{speech.name}: {speech.problem}"
+
+
 def _verdict(camera: CameraState | None, problem: str, slop: float, blind: bool) -> tuple[bytes, str]:
+    if camera is not None and camera.fault:
+        return ERROR if blind and camera.fault != FROZEN else WARN, f"{camera.fault}, and is left out"
     if problem:
         return WARN, problem
     if camera is None:  # most robots have one camera, and lacking the others is no fault
         return WARN if blind else OK, "no frames yet"
     if not camera.live:
         return ERROR if blind else WARN, "silent, and left out"
+    if camera.problem:
+        return WARN, camera.problem
     if camera.skew is not None and abs(camera.skew) > slop:
         return WARN, f"stamps are {camera.skew:+.2f} s off; correct its clock, or set sync_by to arrival"
     return OK, "receiving"

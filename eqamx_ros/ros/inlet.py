@@ -1,4 +1,4 @@
-"""A subscription that follows the type and reliability of whatever publishes on its topic."""
+"""A subscription that follows the type and the QoS of whatever publishes on its topic."""
 
 import importlib
 import time
@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from eqamx_ros.core.errors import InputError
 
 _COMPLAINT_PERIOD = 10.0  # seconds between log lines about one topic
+_NOTHING = ("", "", False)
 _POLICIES = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
 
 
@@ -19,7 +20,8 @@ class Inlet:
     """One input topic. A message that `take` refuses with InputError is counted and dropped.
 
     `expected` is the type and reliability to listen with until a publisher shows its own. `fields` names
-    the fields of which a type must have one, and `reliability` is "auto" or the one to keep to.
+    the fields of which a type must have one, and `reliability` is "auto" or the one to keep to. With
+    `latched`, it also fetches the last message of a transient-local publisher.
     """
 
     def __init__(
@@ -32,20 +34,24 @@ class Inlet:
         fields: tuple[str, ...],
         depth: int,
         reliability: str = "auto",
+        latched: bool = False,
     ) -> None:
         self._node, self._topic, self._take = node, topic, take
         self._fields, self._depth, self._override = fields, depth, reliability
         self._subscription: Subscription | None = None
-        self._listening = ("", "")
+        self._fetches_latched = latched
+        self._listening = _NOTHING  # the type, the reliability, and whether transient local
         self._complained_at: float | None = None
         self.name = node.resolve_topic_name(topic)
         self.dropped = 0
+        self.has_publisher = False
         self.problem = ""  # why the latest message or publisher was of no use
         self._listen(*expected)
 
     def follow_publishers(self) -> None:
         """Subscribe anew if the publishers call for it. Only from the executor's thread."""
         publishers = self._node.get_publishers_info_by_topic(self._topic)
+        self.has_publisher = bool(publishers)
         if not publishers:
             return
         types = sorted(publisher.topic_type for publisher in publishers)
@@ -55,6 +61,8 @@ class Inlet:
         self._listen(
             self._listening[0] if self._listening[0] in types else types[0],
             "reliable" if reliable else "best_effort",
+            self._fetches_latched
+            and all(p.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for p in publishers),
         )
 
     def close(self) -> None:
@@ -63,8 +71,9 @@ class Inlet:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
 
-    def _listen(self, type_name: str, reliability: str) -> None:
-        wanted = (type_name, reliability if self._override == "auto" else self._override)
+    def _listen(self, type_name: str, reliability: str, latched: bool = False) -> None:
+        # Only a reliable subscription is sent what was published before it began.
+        wanted = (type_name, reliability if self._override == "auto" or latched else self._override, latched)
         if wanted == self._listening:
             return
         try:
@@ -77,9 +86,10 @@ class Inlet:
         if retyping:
             # DDS allows a process one type for each topic, and the executor holds on to the old
             # subscription until this callback has returned. The next look subscribes.
-            self._listening = ("", "")
+            self._listening = _NOTHING
             return
-        qos = QoSProfile(depth=self._depth, reliability=_POLICIES[wanted[1]])
+        durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
+        qos = QoSProfile(depth=self._depth, reliability=_POLICIES[wanted[1]], durability=durability)
         self._subscription = self._node.create_subscription(message_type, self._topic, self._receive, qos)
         self._listening = wanted
 

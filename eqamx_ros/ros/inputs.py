@@ -7,14 +7,16 @@ from typing import Any
 from rclpy.node import Node
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.ros.inlet import Inlet
 from eqamx_ros.ros.settings import Settings
+from eqamx_ros.streams.frame import Camera, names_rectified
 from eqamx_ros.streams.history import History
 from eqamx_ros.streams.speech import TEXT_FIELDS
 
 _FRAME_QUEUE = 3  # a longer queue would only hold frames that arrive late
-_SPEECH_QUEUE = 100  # a burst past max_waiting must be rejected aloud, not lost
+_SPEECH_QUEUE = 400  # a burst past max_waiting must be rejected aloud, not lost
 
 
 def open_inlets(
@@ -42,6 +44,7 @@ def open_inlets(
             fields=fields,
             depth=_FRAME_QUEUE,
             reliability=settings["reliability"],
+            latched=kind == "CameraInfo",  # an old picture or an old question would be taken for new
         )
 
     def keep(add: Callable[[str, Any, int], None], view: str, message: Any) -> None:
@@ -52,7 +55,15 @@ def open_inlets(
             kind = "CompressedImage" if "/compressed" in settings[f"{key}_topic"] else "Image"
             listen_to_camera(key, partial(keep, add, view), kind, "encoding", "format")
         listen_to_camera(f"{view}_info", partial(history.add_camera_info, view), "CameraInfo", "k")
+        if view in inlets:
+            history.setup[view] = _camera(settings, view, inlets[view].name)
     listen(
         "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
     )
     return inlets
+
+
+def _camera(settings: Settings, view: str, topic: str) -> Camera:
+    lens = settings[f"{view}_lens"]
+    mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
+    return Camera(mounting, names_rectified(topic) if lens == "auto" else lens == "rectified")

@@ -8,15 +8,17 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.qos import QoSProfile
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.desk import Desk, Ticket
-from eqamx_ros.ros.diagnostics import Diagnostics
+from eqamx_ros.ros.diagnostics import Diagnostics, ModelState
 from eqamx_ros.ros.inlet import Inlet
 from eqamx_ros.ros.inputs import open_inlets
 from eqamx_ros.ros.messages import answer_message
 from eqamx_ros.ros.outputs import Outputs
+from eqamx_ros.ros.pacer import Pacer
 from eqamx_ros.ros.parameters import Parameters
 from eqamx_ros.ros.settings import Settings, timing_of
 from eqamx_ros.ros.worker import LoadEngine, Worker
@@ -29,6 +31,7 @@ from eqamx_ros.streams.timing import nanoseconds
 
 _DISCOVERY_PERIOD = 0.25  # seconds between looks at who publishes our inputs
 _DIAGNOSTICS_PERIOD = 1.0
+_CALL_QUEUE = 1000  # ROS keeps ten unread calls by default, and drops the rest of a burst in silence
 
 
 class EqaNode(LifecycleNode):
@@ -51,6 +54,7 @@ class EqaNode(LifecycleNode):
         self._inlets: dict[str, Inlet] = {}
         self._worker = Worker(load_engine)
         self._desk = Desk(self, self._worker, self._deliver)
+        self._pacer = Pacer(self)
         self._outputs = Outputs(self)
         self._diagnostics = Diagnostics(self)
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
@@ -61,8 +65,13 @@ class EqaNode(LifecycleNode):
             self.trigger_configure()
             self.trigger_activate()
         # Last, so that a client who has waited for it finds the node listening.
-        several_at_once = ReentrantCallbackGroup()
-        self.create_service(Ask, "~/ask", self._serve, callback_group=several_at_once)  # type: ignore[misc]
+        self.create_service(
+            Ask,
+            "~/ask",
+            self._serve,  # type: ignore[misc]
+            qos_profile=QoSProfile(depth=_CALL_QUEUE),
+            callback_group=ReentrantCallbackGroup(),
+        )
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._settings.configured = True
@@ -96,8 +105,9 @@ class EqaNode(LifecycleNode):
 
     def abandon_questions(self) -> bool:
         """Tell whoever still waits that the process is ending. Returns whether anybody did."""
-        anybody = bool(self._desk.waiting)
+        anybody = bool(self._desk.waiting) or self._pacer.busy
         self._desk.abandon("The node is shutting down.")
+        self._pacer.stop()
         return anybody
 
     def destroy_node(self) -> None:
@@ -112,7 +122,8 @@ class EqaNode(LifecycleNode):
     def _loaded(self, job: Future[None]) -> None:
         self.fatal = self.fatal or job.exception()
         if self.fatal is None:
-            self.get_logger().info(f"The model is ready on {self._worker.device}")
+            why = f": {self._worker.why_cpu}" if self._worker.why_cpu else ""
+            self.get_logger().info(f"The model is ready on {self._worker.device}{why}")
 
     def _follow_publishers(self) -> None:
         for inlet in self._inlets.values():
@@ -125,36 +136,46 @@ class EqaNode(LifecycleNode):
 
     def _report(self) -> None:
         if self._settings.configured:
-            cameras, waiting = self._history.cameras(self._now()), len(self._desk.waiting)
+            model = ModelState(self._worker.device, self._worker.why_cpu, len(self._desk.waiting))
             self._diagnostics.publish(
-                cameras, self._inlets, self._settings["slop"], self._worker.device, waiting
+                self._history.cameras(self._now()), self._inlets, self._settings.values, model
             )
 
     def _hear(self, message: Any) -> None:
         question = self._listener.hear(message, self._now())
         if question is not None:
-            self._ask(question)
+            self._ask(question, look_back=True)  # recognisers stamp the end of the words, or later still
 
     async def _serve(self, request: Ask.Request, response: Ask.Response) -> Ask.Response:
         question = Question(
             request.question, self._now(), nanoseconds(request.stamp), request.conversation_id
         )
         if self._active:
-            response.answer = await self._ask(
-                question, request.request_id, request.views, request.images
-            ).answered
+            ticket = self._ask(
+                question, request.request_id, request.views, request.images, look_back=not question.stamp
+            )
+            refused = ticket.answered.done()
+            response.answer = await ticket.answered
         else:
             reply = failure(question, Status.REJECTED, "The node is not active; activate it first.")
-            response.answer = answer_message(question, reply, request.request_id, 0.0)
+            refused, response.answer = True, answer_message(question, reply, request.request_id, 0.0)
+        if refused or self._pacer.busy or self._desk.waiting:
+            await self._pacer.turn(first=not refused)
         return response
 
     def _ask(
-        self, question: Question, request_id: str = "", views: Sequence[str] = (), images: Sequence[Any] = ()
+        self,
+        question: Question,
+        request_id: str = "",
+        views: Sequence[str] = (),
+        images: Sequence[Any] = (),
+        *,
+        look_back: bool,
     ) -> Ticket:
         def moments() -> list[Moment]:
             if images or views:
                 return [Moment.of_images(views or ["exo"], images, question.arrival)]
-            return self._history.moments(question.arrival, question.stamp)
+            return self._history.moments(question.arrival, question.stamp, look_back)
 
         return self._desk.take(question, request_id, moments, self._settings["max_waiting"])
 

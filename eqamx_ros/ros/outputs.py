@@ -1,8 +1,10 @@
 """Every topic that an answer goes out on."""
 
+import math
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from geometry_msgs.msg import Point
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA, Header, String
@@ -19,7 +21,7 @@ try:
 except ImportError:
     vision = None
 
-_QUEUE = 100  # answers come in bursts when many questions are rejected at once
+_QUEUE = 400  # answers come in bursts when many questions are rejected at once
 _LABEL_HEIGHT = 0.04  # metres
 _THINNEST_BOX = 0.005  # metres; RViz refuses a marker with a side of zero
 
@@ -87,8 +89,13 @@ def _markers(answer: msg.Answer) -> MarkerArray:
 def _detection(item: msg.GroundedObject) -> Any:
     result = vision.ObjectHypothesisWithPose()
     result.hypothesis.class_id, result.hypothesis.score = item.label, item.score
-    result.pose.pose.position = item.position
-    detection = vision.Detection2D(header=item.header, id=str(item.id), results=[result])
+    if item.has_position:
+        result.pose.pose.position = item.position
+    else:  # the message has no flag, and its zeros would be a pose inside the camera
+        result.pose.pose.position = Point(x=math.nan, y=math.nan, z=math.nan)
+        result.pose.covariance = [-1.0] + [0.0] * 35  # sensor_msgs' mark for "no estimate"
+    # `id` stays empty: it is for tracking across messages, and ours hold within one answer only.
+    detection = vision.Detection2D(header=item.header, results=[result])
     box = detection.bbox
     box.center.position.x, box.center.position.y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
     box.size_x, box.size_y = item.x1 - item.x0, item.y1 - item.y0

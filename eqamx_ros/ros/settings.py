@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.mounting import ROTATIONS
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.streams.timing import Timing
 
@@ -20,13 +21,13 @@ class Setting:
     description: str
     live: bool = False  # whether it can change while the node is configured
     bounds: tuple[float, float] | None = None
-    choices: tuple[str, ...] = ()
+    choices: tuple[str | int, ...] = ()
 
     @property
     def constraint(self) -> str:
         """The values that it takes, in words."""
         if self.choices:
-            return f"one of {', '.join(self.choices)}"
+            return f"one of {', '.join(map(str, self.choices))}"
         kind = _KINDS[type(self.default)]
         return f"{kind} from {self.bounds[0]:g} to {self.bounds[1]:g}" if self.bounds else kind
 
@@ -37,8 +38,8 @@ class Setting:
         if kind in (int, float):  # `slop:=1` is an integer to ROS
             fits = type(value) in (int, float) and low <= value <= high and kind(value) == value
         else:
-            fits = type(value) is kind and (not self.choices or value in self.choices)
-        if not fits:
+            fits = type(value) is kind
+        if not fits or (self.choices and value not in self.choices):
             raise InputError(f"parameter {name} cannot be {value!r}; give {self.constraint}")
         return kind(value)
 
@@ -48,12 +49,21 @@ def _camera(view: str) -> dict[str, Setting]:
         f"{view}_topic": Setting(f"{view}/image_raw", f"The {view} camera's Image or CompressedImage."),
         f"{view}_depth_topic": Setting(f"{view}/aligned_depth/image_raw", f"Depth aligned with {view}."),
         f"{view}_info_topic": Setting(f"{view}/camera_info", f"The {view} camera's CameraInfo."),
+        f"{view}_rotation": Setting(0, f"Degrees clockwise that turn {view} upright.", choices=ROTATIONS),
+        f"{view}_mirrored": Setting(False, f"Whether {view}, once upright, is a mirror image."),
+        f"{view}_lens": Setting(
+            "auto",
+            f"Whether {view} is rectified; auto goes by its topic's name.",
+            choices=("auto", "raw", "rectified"),
+        ),
     }
 
 
 SETTINGS: dict[str, Setting] = {
     **{name: setting for view in VIEWS for name, setting in _camera(view).items()},
-    "speech_topic": Setting("speech_text", "Questions as String, LiveSpeech or Transcription."),
+    "speech_topic": Setting(
+        "speech_text", "Questions as String, LiveSpeech, Transcription or AudioTranscript."
+    ),
     "reliability": Setting(
         "auto",
         "The reliability of the camera subscriptions; auto matches the publishers.",

@@ -30,7 +30,8 @@ RATE, SIZE = 30, (640, 480)
 MAX_GROWTH = 0.05  # of the memory at a tenth of the run: minute two of twenty
 MAX_MEGABYTES = 2500
 _SERVICE_CLIENTS = 3
-_QUESTION_PERIOD, _SCENE_PERIOD, _FAULT_PERIOD, _DROPOUT = 5, 4, 10, 6  # seconds
+_BURST = 40  # calls at once: four times what ROS queues by default
+_QUESTION_PERIOD, _SCENE_PERIOD, _FAULT_PERIOD, _DROPOUT, _COVER = 5, 4, 10, 6, 4  # seconds
 
 
 def soak(recording: Recording, seconds: int, parameters: Mapping[str, Any], seed: int = 0) -> dict[str, Any]:
@@ -61,11 +62,21 @@ class _Run:
         self._client, self._recording, self._random = client, recording, random.Random(seed)
         self._services = [client.node.create_client(Ask, "/eqa/ask") for _ in range(_SERVICE_CLIENTS)]
         self._askers = itertools.cycle([None, *self._services])  # None speaks
-        self._faults = itertools.cycle([self._drop_camera, self._jump_clock, self._send_garbage])
+        self._faults = itertools.cycle(
+            [
+                self._drop_camera,
+                self._call_in_a_burst,
+                self._cover_cameras,
+                self._jump_clock,
+                self._send_garbage,
+            ]
+        )
         self._cameras = {
             view: client.publisher(f"/{view}/image_raw", Image, reliable=False) for view in VIEWS
         }
         self._silent_until = dict.fromkeys(VIEWS, 0)
+        self._covered_until = 0
+        self._blind_calls: list[Any] = []  # those made while every camera had been covered for a while
         self._calls: dict[str, Any] = {}
         self._spoken = 0
         self._megabytes: list[float] = []
@@ -82,6 +93,10 @@ class _Run:
             next(self._faults)(second)
         # The cameras drift, so that perception cannot simply be reused.
         live = {view: rgb for view, rgb in images.items() if second >= self._silent_until[view]}
+        if second < self._covered_until:
+            live = {view: rgb // 64 for view, rgb in live.items()}
+        if second == self._covered_until - 2:
+            self._blind_calls.append(self._call(self._services[0], questions[0], f"covered-{second}"))
         shift = 4 * (second // 2 % 5)
         self._client.stream(
             camera_messages({v: np.roll(cv2.resize(rgb, SIZE), shift, 1) for v, rgb in live.items()})
@@ -113,6 +128,10 @@ class _Run:
             "lost": (owed - published).total() + sum(not call.done() for call in self._calls.values()),
             "duplicated": (published - owed).total(),
             "errors": statuses[Status.ERROR],
+            "answered_blind": sum(
+                call.done() and call.result().answer.status not in (Status.NO_IMAGES, Status.REJECTED)
+                for call in self._blind_calls
+            ),
         }
         memory, heap = _memory(self._megabytes), _memory(self._heap_megabytes)
         growth = max(memory["memory_growth"], heap["memory_growth"])
@@ -135,9 +154,20 @@ class _Run:
             self._client.say(text)
             self._spoken += 1
         else:
-            conversation = f"client-{self._services.index(service)}"
-            request = Ask.Request(question=text, request_id=request_id, conversation_id=conversation)
-            self._calls[request_id] = service.call_async(request)
+            self._call(service, text, request_id)
+
+    def _call(self, service: Any, text: str, request_id: str) -> Any:
+        conversation = f"client-{self._services.index(service)}"
+        request = Ask.Request(question=text, request_id=request_id, conversation_id=conversation)
+        self._calls[request_id] = service.call_async(request)
+        return self._calls[request_id]
+
+    def _call_in_a_burst(self, second: int) -> None:
+        for number in range(_BURST):
+            self._call(self._services[0], "what is that", f"burst-{second}-{number}")
+
+    def _cover_cameras(self, second: int) -> None:
+        self._covered_until = second + _COVER
 
     def _drop_camera(self, second: int) -> None:
         self._silent_until[self._random.choice(VIEWS)] = second + _DROPOUT

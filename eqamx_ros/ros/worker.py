@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from eqamx_ros.core.terms import Status
+from eqamx_ros.ros.device import why_on_cpu
 from eqamx_ros.ros.settings import Settings
 from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
 from eqamx_ros.streams.history import Moment
@@ -21,6 +22,7 @@ class Worker:
 
     def __init__(self, load_engine: LoadEngine) -> None:
         self.device = ""  # empty until the model is ready
+        self.why_cpu = ""  # empty on a GPU
         self._load_engine = load_engine
         self._answerer: Answerer | None = None
         self._lookout: Lookout | None = None
@@ -38,6 +40,7 @@ class Worker:
             self._answerer, self._model_confidence = Answerer(engine), engine.min_confidence
             self._lookout = Lookout(self._answerer)
             self._apply_confidence(settings["min_confidence"])
+            self.why_cpu = why_on_cpu(settings["device"]) if str(engine.device) == "cpu" else ""
             self.device = str(engine.device)
 
         return self._thread.submit(job)

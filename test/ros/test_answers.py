@@ -107,6 +107,16 @@ def test_a_stalled_model_blocks_neither_frames_nor_refusals_and_loses_no_questio
     assert [a.request_id for a in eqa.answers if a.request_id in texts] == texts
 
 
+@pytest.mark.parametrize(("count", "text"), [(200, QUESTION), (30, "")], ids=["questions", "refusals"])
+def test_every_call_of_a_burst_gets_an_answer_or_a_rejection(eqa, count, text):
+    image = image_message(square("red"), Header())
+    calls = [eqa.ask_without_waiting(text, images=[image]) for _ in range(count)]
+    eqa.wait_for(lambda: all(call.done() for call in calls), "every response", patience=30)
+    statuses = {call.result().answer.status for call in calls}
+    assert statuses <= {"answered", "rejected"}
+    assert ("answered" in statuses) == bool(text)
+
+
 @pytest.mark.parametrize("text", ["", "x" * 100_000], ids=["empty", "long"])
 def test_an_unfit_question_is_rejected(eqa, text):
     answer = eqa.ask(text)

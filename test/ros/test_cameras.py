@@ -3,8 +3,11 @@ import time
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
 from support.camera_messages import camera_info, compressed, raw
+from support.running_node import running_node
 from support.stand_in_squares import BOX, square
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -18,7 +21,8 @@ EXO, TOP = "/exo/image_raw", "/top/image_raw/compressed"
 
 def image(pixels, encoding):
     plain = raw(pixels, encoding, padding=3)
-    return Image(height=plain.height, width=plain.width, step=plain.step, encoding=encoding, data=plain.data)
+    shape = {"height": plain.height, "width": plain.width, "step": plain.step}
+    return Image(header=Header(frame_id="exo"), encoding=encoding, data=plain.data, **shape)
 
 
 @pytest.mark.parametrize(("reliability", "color"), [("best_effort", "green"), ("reliable", "red")])
@@ -137,3 +141,29 @@ def test_depth_gives_a_position_and_markers(eqa, encoding, value, metres):
     assert item.position.z == pytest.approx(metres)
     assert (clear.action, box.header.frame_id, label.text) == (Marker.DELETEALL, "exo", "red square")
     assert box.pose.position.z == pytest.approx(metres)
+
+
+def test_a_covered_camera_is_reported_and_gives_no_answer(eqa):
+    eqa.show({"exo": square("red") // 40})
+    answer = eqa.ask(QUESTION)
+    assert (answer.status, "covered" in answer.sentence) == ("no_images", True)
+    assert eqa.health("exo camera")["level"] == DiagnosticStatus.ERROR
+    assert f"{EXO} is dark or covered" in eqa.log()
+
+
+def test_a_latched_camera_info_and_a_mounting_reach_the_answer_and_bad_depth_the_diagnostics():
+    with running_node({"exo_rotation": 180, "speech_topic": "/whisper/transcription"}) as eqa:
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        info = CameraInfo(width=64, height=48, k=list(map(float, camera_info().k)))
+        eqa.node.create_publisher(CameraInfo, "/exo/camera_info", latched).publish(info)
+
+        def stream(metres):
+            depth = image(np.full((48, 64), metres, np.float32), "32FC1")
+            eqa.stream(camera_messages({"exo": square("red")}) | {"/exo/aligned_depth/image_raw": depth})
+
+        stream(1500)
+        eqa.wait_for(lambda: "1500 m away" in eqa.health("exo camera").get("message", ""), "the reason")
+        stream(1.5)
+        answer = eqa.wait_for(lambda: (a := eqa.ask(QUESTION)).objects[0].has_position and a, "a position")
+        assert (answer.objects[0].x0, answer.gestures[0].direction.tolist()) == (BOX[0], [1, 0])
+        assert "stream:=True" in eqa.health("model")["message"]

@@ -29,13 +29,9 @@ def test_a_short_soak_with_every_fault_loses_no_answer_and_bounds_its_memory(mon
     monkeypatch.setattr("eqamx_ros.ros.soak._FAULT_PERIOD", 3)
     monkeypatch.setattr("eqamx_ros.ros.soak._QUESTION_PERIOD", 1)
     figures = json.loads(eqamx("soak", "--minutes", 0.25).stdout)
-    assert [figures[name] for name in ("questions", "crashed", "lost", "duplicated", "errors")] == [
-        15,
-        0,
-        0,
-        0,
-        0,
-    ]
+    faults = ("crashed", "lost", "duplicated", "errors", "answered_blind")
+    assert (figures["questions"], [figures[name] for name in faults]) == (15 + 40 + 1, [0] * 5)
+    assert figures["statuses"]["no_images"] > 0
     assert figures["statuses"]["answered"] > 0
     # Three cameras fill their budgets in four seconds, and would take 1.2 GB in this time without them.
     assert figures["peak_mb"] < 700

@@ -53,3 +53,5 @@ def test_detections_go_out_for_each_camera_where_vision_msgs_is_installed(monkey
     ((detection,),) = (message.detections for message in sent["~/exo/detections"])
     assert (detection.bbox.center.position.x, detection.bbox.size_y) == (24, 16)
     assert (detection.results[0].hypothesis.class_id, sent["~/top/detections"]) == ("square", [])
+    pose = detection.results[0].pose
+    assert (np.isnan(pose.pose.position.z), pose.covariance[0]) == (True, -1)

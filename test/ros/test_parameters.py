@@ -27,6 +27,7 @@ def test_an_integer_is_accepted_for_a_float(eqa):
         *(("slop", value) for value in (-1.0, float("nan"), "wide", True)),
         ("max_waiting", 1.5),
         ("sync_by", "luck"),
+        ("exo_rotation", 45),
         ("exo_topic", "/elsewhere"),
     ],
 )
