@@ -33,8 +33,8 @@ OPTIONS = {
 ARGUMENTS = {name: ("", text) for name, text in OPTIONS.items()}
 # What the scorer needs to know of the node.
 NODE_ARGUMENTS = {"name": "eqa", "namespace": "", "python": "", "wake_phrase": ""}
-# The scorer prints this once the model is loaded, with the topics to play and where the node takes them.
-READY = re.compile(rb"listening; now run: ros2 bag play .* (--delay .*)\n")
+# The scorer prints this once the model is loaded, with what to play and where the node takes it.
+READY = re.compile(rb"listening; now run: ros2 bag play (.*)\n")
 
 
 def score_bag(context: Any) -> list[Any]:
@@ -53,7 +53,7 @@ def score_bag(context: Any) -> list[Any]:
         printed.extend(event.text)  # a line may come in pieces
         if playing or not (ready := READY.search(printed)):
             return None
-        player = ["ros2", "bag", "play", bag, *shlex.split(ready[1].decode())]
+        player = ["ros2", "bag", "play", *shlex.split(ready[1].decode())]
         return ExecuteProcess(cmd=player, name="play", output="screen", on_exit=fail_on_error)
 
     def finish(event: Any, context: Any) -> Shutdown:

@@ -68,8 +68,13 @@ class Prediction:
 
     @cached_property
     def value_right(self) -> bool | None:
-        """Whether the value is an accepted one, whatever the status and the box."""
-        return spell_answer(self.answer.value) in self.expected.answers if self.expected.answers else None
+        """Whether the value is an accepted one, or a list of just those, whatever the status and the box."""
+        if not self.expected.answers:
+            return None
+        listed = set(map(spell_answer, self.answer.value.split(", ")))
+        return spell_answer(self.answer.value) in self.expected.answers or listed == set(
+            self.expected.answers
+        )
 
     @cached_property
     def box_decides(self) -> bool:

@@ -36,6 +36,13 @@ def test_a_synonym_is_right_and_counts_towards_the_first_answer(run):
     assert (metrics["macro_accuracy"]["OAQ"], metrics["tasks"]["OAQ"]["answers_averaged"]) == (0.6, 1)
 
 
+def test_a_list_is_right_when_it_names_all_the_answers_and_no_other(run):
+    lines = [
+        line("red", answer=answer) for answer in ("Cup, a bowl", ["bowl, cup"], "cup", "cup, bowl, fork")
+    ]
+    assert counts(run(lines, StandInSquareEngine(["bowl, cup"]))["accuracy"]) == (2, 4)
+
+
 def test_with_only_rare_answers_plain_accuracy_stands_in_and_a_note_says_so(run):
     metrics = run([line("red", answer="red", task="og")] * 3 + [line("red", answer="blue", task="OG")])
     assert metrics["macro_accuracy"] == {"OG": 0.75}

@@ -45,7 +45,10 @@ def build(store, topic, content, stamp):
 
 
 def record(path, events, storage="mcap", compression=None):
-    """Write "mcap", "sqlite3" or "ros1". An event's content may be bytes, as a later message of its topic."""
+    """Write "mcap", "sqlite3" or "ros1".
+
+    An event's content may be a type's name with its bytes, or bytes alone as a later message of its topic.
+    """
     if storage == "ros1":
         writer, store, serialize = rosbag1.Writer(path), ROS1, ROS1.serialize_ros1
         if compression:
@@ -59,11 +62,13 @@ def record(path, events, storage="mcap", compression=None):
     with writer:
         for seconds, topic, content in events:
             time = START + round(seconds * 1e9)
-            if not isinstance(content, bytes):
+            if not isinstance(content, bytes | tuple):
                 message = build(store, topic, content, time)
+                content = message.__msgtype__, serialize(message, message.__msgtype__)
+            if isinstance(content, tuple):
+                name, content = content
                 if topic not in connections:
-                    connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=store)
-                content = serialize(message, message.__msgtype__)
+                    connections[topic] = writer.add_connection(topic, name, typestore=store)
             writer.write(connections[topic], time, content)
     return path
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from eqamx_ros.core.answer import Gesture, GroundedObject
+from eqamx_ros.evaluation.bags.storage import END_OF_TIME
 from eqamx_ros.evaluation.bags.writer import create_bag, header, message
 from eqamx_ros.evaluation.predictions import Prediction
 
@@ -16,6 +17,7 @@ def write_answers(path: Path, predictions: Sequence[Prediction], start: int = 0)
     with create_bag(path) as bag:
         for index, prediction in enumerate(predictions):
             time = start + round(1e9 * (index + 1 if prediction.time is None else prediction.time))
+            time = min(max(time, 0), END_OF_TIME - 1)  # a sheet may ask at any time
             answer = _answer(prediction, header(time), str(index + 1))
             bag.write("/eqa/answer", time, answer)
             fields = {name: getattr(answer, name) for name in ("header", "request_id", "objects")}

@@ -1,24 +1,29 @@
 """A recording as one stream of messages: ROS 1 or ROS 2, whole or split, compressed or not."""
 
-import re
-from collections import Counter
+import heapq
+import io
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 
-import yaml
 from rosbags.typesys import Stores, get_typestore
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.evaluation.bags.salvage import ZSTD_MAGIC, Channel, zstd
+from eqamx_ros.core.files import scratch_folder
+from eqamx_ros.evaluation.bags.clock import NO_TIME, WALL_CLOCK, find_lead_in
+from eqamx_ros.evaluation.bags.parts import find_parts, is_numbered, several_recordings
+from eqamx_ros.evaluation.bags.salvage import ZSTD_MAGIC, Channel, Record, read_up_to, zstd
 from eqamx_ros.evaluation.bags.storage import Storage, Warn, open_storage
+from eqamx_ros.streams.timing import SECOND
 
-_PART = re.compile(r"(?P<recording>[^.].*?)(_\d+)?\.(mcap|db3|bag)(\.zstd?|\.active)?")
 _BLOCK_BYTES = 1 << 16
+_LEAD_IN_PAUSE = 5 * SECOND  # enough for the lead-in's frames and gestures to be stale at the start
 _typestore = cache(lambda: get_typestore(Stores.ROS2_JAZZY))
 
 
@@ -39,8 +44,13 @@ class Message:
         """The message as ROS 2 sends it."""
         with self._decoding():
             if self.channel.encoding == "ros1":
-                return bytes(_typestore().ros1_to_cdr(self.data, self.channel.type))
-            return zstd.decompress(self.data) if self.data.startswith(ZSTD_MAGIC) else self.data
+                # ROS 1 ignores bytes after the declared fields. The RealSense SDK puts its depth unit there.
+                store, name = _typestore(), self.channel.type
+                size, _ = store.get_msgdef(name).getsize_ros1_to_cdr(self.data, 0, None, 0, store)
+                return bytes(store.ros1_to_cdr(memoryview(self.data)[:size], name))
+            if self.data.startswith(ZSTD_MAGIC):
+                return read_up_to(zstd.open(io.BytesIO(self.data)))
+            return self.data
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -53,33 +63,81 @@ class Message:
 
 
 class Bag:
-    """The parts of a recording, in the order of time."""
+    """The parts of a recording, merged by time. All times are in nanoseconds.
+
+    Messages that were recorded before the clock was set are moved to just before `start`.
+    """
 
     def __init__(self, path: Path, parts: list[Storage], warn: Warn) -> None:
         self.path = path
         self._parts = sorted(parts, key=lambda part: (part.start, part.end))
         self._warn = warn
+        self._reported: set[str] = set()  # the parts whose damage has been warned of
         self.counts: Counter[Channel] = sum((part.counts for part in parts), Counter())
-        self.start = self._parts[0].start  # nanoseconds
+        self.first_recorded = self._parts[0].start
         self.end = max(part.end for part in parts)
+        everything = self._merged({channel.topic for channel in self.counts})
+        self._lead_in = find_lead_in(everything, self.first_recorded, self.end)
+        self.start = self._lead_in.start if self._lead_in else self.first_recorded
+        self.earliest = self._placed(self.first_recorded)
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether a part starts before an earlier one has ended."""
+        return any(later.start < earlier.end for earlier, later in pairwise(self._parts))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """Stream the messages of `topics`. Damage ends a part, and the next is still read."""
-        for part in self._parts:
-            try:
-                yield from (Message(*record) for record in part.read(topics))
-            except Exception as error:  # each format and decompressor has errors of its own
-                if not part.damage:
-                    self._warn(f"{part.name} is damaged ({error}); the rest of it is skipped")
+        """Stream the messages of `topics`. Damage ends a part, and the others are still read."""
+        for channel, time, data in self._merged(topics):
+            # Nothing tells which frame goes with text that has no time.
+            if not (self._lead_in and time <= NO_TIME and channel.type == "std_msgs/msg/String"):
+                yield Message(channel, self._placed(time), data)
+
+    def _placed(self, time: int) -> int:
+        if self._lead_in is None or time >= self.start:
+            return time
+        return time - self._lead_in.last + self.start - _LEAD_IN_PAUSE
+
+    def _merged(self, topics: Collection[str]) -> Iterator[Record]:
+        """A part is open only while its time lasts. A message that two parts hold comes once."""
+        waiting = deque(enumerate(self._parts))
+        heads: list[tuple[int, int, Record, Iterator[Record]]] = []  # each open part's next record
+        instant, sources = -1, dict[Record, int]()  # the part that gave each record of the present instant
+
+        def advance(number: int, stream: Iterator[Record]) -> None:
+            if record := next(stream, None):
+                heapq.heappush(heads, (record[1], number, record, stream))
+
+        while heads or waiting:
+            if waiting and (not heads or waiting[0][1].start <= heads[0][0]):
+                number, part = waiting.popleft()
+                advance(number, self._read(part, topics))
+                continue
+            time, number, record, stream = heapq.heappop(heads)
+            if time != instant:
+                instant, sources = time, {}
+            shared = sources or (heads and heads[0][0] == time)  # or else no frame need be hashed
+            if not shared or sources.setdefault(record, number) == number:
+                yield record
+            advance(number, stream)
+
+    def _read(self, part: Storage, topics: Collection[str]) -> Iterator[Record]:
+        try:
+            yield from part.read(topics)
+        except Exception as error:  # each format and decompressor has errors of its own
+            if not part.damage and part.name not in self._reported:
+                self._reported.add(part.name)
+                self._warn(f"{part.name} is damaged ({error}); the rest of it is skipped")
 
 
 @contextmanager
 def open_bag(path: Path, warn: Warn) -> Iterator[Bag]:
     """Open a bag's folder or one of its files. A file compressed whole unpacks to a temporary folder."""
-    with TemporaryDirectory(prefix="eqamx-bag-") as folder:
+    with ExitStack() as stack:
         try:
-            files = _files(path, warn)
-            parts = [_open_part(file, Path(folder), len(files) > 1) for file in files]
+            folder = stack.enter_context(scratch_folder(Path(gettempdir(), "eqamx-bag")))
+            files = find_parts(path, warn)
+            parts = [_open_part(file, folder, len(files) > 1) for file in files]
         except OSError as error:
             cause = f"{error.filename or path}: {error.strerror or error}"
             raise InputError(f"cannot read {cause}; check the path, and the room in TMPDIR") from error
@@ -88,31 +146,16 @@ def open_bag(path: Path, warn: Warn) -> Iterator[Bag]:
             raise InputError(f"{path} holds no message that can be read{cause}; record it again")
         for part in (part for part in parts if part.damage):
             warn(f"{part.name} is cut off or damaged ({part.damage}); using {part.counts.total()} messages")
-        yield Bag(path, [part for part in parts if part.counts], warn)
-
-
-def _files(path: Path, warn: Warn) -> list[Path]:
-    folder = path.parent if path.name == "metadata.yaml" else path
-    if not folder.is_dir():
-        return [path]
-    found = {file.name: match for file in sorted(folder.iterdir()) if (match := _PART.fullmatch(file.name))}
-    listed = _listed(folder / "metadata.yaml")
-    if set(listed) & set(found):
-        for name in (name for name in listed if name not in found):
-            warn(f"{name} is missing from {folder}, so the recording has a gap")
-        return [folder / name for name in listed if name in found]
-    if not found:
-        raise InputError(f"{folder} holds no .mcap, .db3 or .bag file; give the folder of a bag")
-    if len({match["recording"] for match in found.values()}) > 1:
-        raise InputError(f"{folder} holds several recordings ({', '.join(found)}); give one of them")
-    return [folder / name for name in found if f"{name}.zstd" not in found]  # `ros2 bag play` leaves both
-
-
-def _listed(metadata: Path) -> list[str]:
-    with suppress(OSError, yaml.YAMLError, KeyError, TypeError):  # the files speak for themselves
-        names = yaml.safe_load(metadata.read_bytes())["rosbag2_bagfile_information"]["relative_file_paths"]
-        return [Path(name).name for name in names]
-    return []
+        bag = Bag(path, [part for part in parts if part.counts], warn)
+        # Every run of a simulator starts its clock again, so files that only dates tell apart are no parts.
+        if bag.overlaps and bag.end < WALL_CLOCK and not any(is_numbered(file.name) for file in files):
+            raise several_recordings(path, [file.name for file in files])
+        if bag.start != bag.first_recorded:
+            warn(
+                f"the first messages of {path} are stamped {(bag.start - bag.first_recorded) / SECOND:.0f} s "
+                "before the rest, as by a clock that was not set; times count from the rest"
+            )
+        yield bag
 
 
 def _open_part(file: Path, folder: Path, one_of_several: bool) -> Storage:

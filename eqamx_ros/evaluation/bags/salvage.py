@@ -26,7 +26,8 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 _MCAP_FOOTER, _MCAP_SCHEMA, _MCAP_CHANNEL, _MCAP_MESSAGE, _MCAP_CHUNK = 2, 3, 4, 5, 6
 _ROS1_MESSAGE, _ROS1_HEADER, _ROS1_CHUNK, _ROS1_CONNECTION = b"\x02", b"\x03", b"\x05", b"\x07"
-_MAX_RECORD_BYTES = 1 << 31  # a longer length is damage, and must not be allocated
+_MAX_RECORD_BYTES = 1 << 29  # a longer length is damage, and must not be allocated
+_BLOCK_BYTES = 1 << 22
 _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     "": lambda stream: stream,
     "none": lambda stream: stream,
@@ -76,7 +77,7 @@ def _mcap_records(stream: IO[bytes]) -> Iterator[tuple[int, IO[bytes]]]:
         if opcode[0] != _MCAP_CHUNK:
             yield opcode[0], io.BytesIO(_exactly(stream, size))
             continue
-        chunk = io.BytesIO(stream.read(min(size, _MAX_RECORD_BYTES)))
+        chunk = io.BytesIO(read_up_to(stream, size))
         _unpack(chunk, "<QQQI")  # its times, size and checksum
         compression = _sized(chunk).decode()
         _unpack(chunk, "<Q")
@@ -111,7 +112,7 @@ def _ros1_records(stream: IO[bytes]) -> Iterator[tuple[dict[bytes, bytes], bytes
             yield header, _exactly(stream, size)
             continue
         # A chunk's size is filled in when it is closed, so the last one may run to the end of the file.
-        chunk = io.BytesIO(stream.read(min(size, _MAX_RECORD_BYTES))) if size else stream
+        chunk = io.BytesIO(read_up_to(stream, size)) if size else stream
         yield from _ros1_records(_OPENERS[header[b"compression"].decode()](chunk))
 
 
@@ -127,8 +128,17 @@ def _type_name(name: bytes) -> str:
     return name.decode() if name.count(b"/") != 1 else name.decode().replace("/", "/msg/")
 
 
+def read_up_to(stream: IO[bytes], size: int = _MAX_RECORD_BYTES) -> bytes:
+    """Like `stream.read`, but a damaged length costs no more memory than the stream really holds."""
+    blocks, left = [], min(size, _MAX_RECORD_BYTES)
+    while left and (block := stream.read(min(left, _BLOCK_BYTES))):
+        blocks.append(block)
+        left -= len(block)
+    return b"".join(blocks)
+
+
 def _exactly(stream: IO[bytes], size: int) -> bytes:
-    if size > _MAX_RECORD_BYTES or len(data := stream.read(size)) < size:
+    if size > _MAX_RECORD_BYTES or len(data := read_up_to(stream, size)) < size:
         raise EOFError("it ends inside a record")
     return data
 

@@ -1,10 +1,13 @@
 """One file of a recording, whatever its format and however much of it is left."""
 
+import heapq
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,8 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.evaluation.bags.salvage import MCAP_MAGIC, ROS1_MAGIC, Channel, Record, scan_mcap, scan_ros1
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
+_JITTER = 10**7  # nanoseconds by which a recorder's threads may overtake each other
+END_OF_TIME = 2**31 * 10**9  # nanoseconds; no ROS 2 header holds a later time
 
 Warn = Callable[[str], None]
 
@@ -56,7 +61,8 @@ def _open_indexed(path: Path, reader: Callable[[Path], Any]) -> Storage:
     def read(topics: Collection[str]) -> Iterator[Record]:
         with reader(path) as bag:
             if connections := [item for item in bag.connections if item.topic in topics]:
-                yield from ((channel(item), time, data) for item, time, data in bag.messages(connections))
+                for item, time, data in bag.messages(connections):
+                    yield _checked((channel(item), time, data))
 
     counts: Counter[Channel] = Counter()
     with reader(path) as bag:
@@ -64,21 +70,31 @@ def _open_indexed(path: Path, reader: Callable[[Path], Any]) -> Storage:
             counts[channel(connection)] += connection.msgcount
         if not counts.total():
             raise EOFError("its index lists no message")
-        return Storage(path.name, counts, bag.start_time, bag.end_time - 1, read)
+        return Storage(
+            path.name, counts, _checked_time(bag.start_time), _checked_time(bag.end_time - 1), read
+        )
 
 
 def _open_scanned(path: Path, scan: Callable[[Path], Iterator[Record]]) -> Storage:
+    def as_written(topics: Collection[str]) -> Iterator[Record]:
+        whole = islice(scan(path), counts.total())  # it stops short of the damage
+        return (record for record in whole if record[0].topic in topics)
+
     def read(topics: Collection[str]) -> Iterator[Record]:
-        return (record for record in scan(path) if record[0].topic in topics)
+        if in_order:
+            return as_written(topics)
+        # A converter may write topic after topic, so each gets a pass of its own.
+        held = dict.fromkeys(channel.topic for channel in counts if channel.topic in topics)
+        return heapq.merge(*(as_written([topic]) for topic in held), key=itemgetter(1))
 
     counts: Counter[Channel] = Counter()
-    start, end, damage = 2**63, 0, ""
+    start, end, damage, in_order = END_OF_TIME, 0, "", True
     try:
-        for channel, time, _ in scan(path):
+        for channel, time, _ in map(_checked, scan(path)):
             counts[channel] += 1
-            start, end = min(start, time), max(end, time)
+            start, end, in_order = min(start, time), max(end, time), in_order and time >= end - _JITTER
     except Exception as error:  # each decompressor has errors of its own
-        damage = str(error)
+        damage = str(error) or type(error).__name__
     return Storage(path.name, counts, start, end, read, damage)
 
 
@@ -90,18 +106,17 @@ def _open_sqlite(path: Path) -> Storage:
             # Only the ids are sorted: without an index, SQLite would sort the images with them.
             for (row,) in database.execute(f"SELECT id FROM messages WHERE {wanted} ORDER BY timestamp, id"):
                 topic, time, data = database.execute(_ONE_MESSAGE, [row]).fetchone()
-                yield channels[topic], time, data
+                yield _checked((channels[topic], time, data))
 
-    with suppress(sqlite3.Error, KeyError), closing(_connect(path)) as database:
+    with suppress(sqlite3.Error, KeyError, TypeError, ValueError), closing(_connect(path)) as database:
         channels = _channels(database)
         query = "SELECT topic_id, count(*), min(timestamp), max(timestamp) FROM messages GROUP BY topic_id"
         if groups := database.execute(query).fetchall():
             counts: Counter[Channel] = Counter()
             for topic, count, _, _ in groups:
                 counts[channels[topic]] += count
-            return Storage(
-                path.name, counts, min(row[2] for row in groups), max(row[3] for row in groups), read
-            )
+            times = [_checked_time(time) for row in groups for time in row[2:]]
+            return Storage(path.name, counts, min(times), max(times), read)
     return _open_scanned(path, _scan_sqlite)
 
 
@@ -130,4 +145,18 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
     rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
-    return {int(number): Channel(*fields) for number, *fields in rows}
+    return {int(number): Channel(*map(str, fields)) for number, *fields in rows}
+
+
+def _checked(record: Record) -> Record:
+    """The record, unless damage has made something else of it. SQLite lets any column hold anything."""
+    _checked_time(record[1])
+    if not isinstance(record[2], bytes):
+        raise ValueError("a message holds no bytes")
+    return record
+
+
+def _checked_time(time: Any) -> int:
+    if not (isinstance(time, int) and 0 <= time < END_OF_TIME):
+        raise ValueError("a message has an impossible time")
+    return time

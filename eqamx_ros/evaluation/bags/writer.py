@@ -48,9 +48,13 @@ class BagWriter:
     def write(self, topic: str, time: int, content: Any) -> None:
         """Record `content` at `time`, in nanoseconds."""
         name = content.__msgtype__
+        self.write_cdr(topic, name, time, typestore().serialize_cdr(content, name))
+
+    def write_cdr(self, topic: str, name: str, time: int, cdr: bytes | memoryview) -> None:
+        """Record a message of the type `name` that is serialized already."""
         if topic not in self._connections:
             self._connections[topic] = self._writer.add_connection(topic, name, typestore=typestore())
-        self._writer.write(self._connections[topic], time, typestore().serialize_cdr(content, name))
+        self._writer.write(self._connections[topic], time, cdr)
 
 
 def check_replaceable(path: Path) -> None:

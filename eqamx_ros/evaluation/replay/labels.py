@@ -12,16 +12,17 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.tables import Row, column_name, parse_number, read_rows, write_csv
 from eqamx_ros.core.terms import Status
 from eqamx_ros.data.questions import LABEL_ALIASES, read_expectation
+from eqamx_ros.evaluation.bags.clock import WALL_CLOCK
 from eqamx_ros.evaluation.bags.reader import Bag
-from eqamx_ros.evaluation.bags.storage import Warn
+from eqamx_ros.evaluation.bags.storage import END_OF_TIME, Warn
 from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.replay.cues import Cue, read_texts, tally
+from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.streams.timing import SECOND
 
 _TIME_NAMES = ("t", "time_s", "time_sec", "time_seconds", "time_in_seconds", "seconds", "stamp", "timestamp")
 _ALIASES = LABEL_ALIASES | dict.fromkeys(_TIME_NAMES, "time")
 _SLACK = 2 * SECOND  # a time this far outside the bag still counts as within it
-_WALL_CLOCK = 10**9 * SECOND  # a bag that starts later, in 2001, was recorded by a real clock
 _FAULTS = (Status.NO_IMAGES, Status.REJECTED, Status.ERROR)  # never what a person expects
 
 
@@ -48,7 +49,7 @@ def read_topic(bag: Bag, topic: str, only_view: str, warn: Warn) -> list[Cue]:
     for text in read_texts(bag, topic, warn):
         try:
             record = json.loads(text.text) if text.text.lstrip().startswith("{") else {"answer": text.text}
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(
                 f"{text.source} is not valid JSON; give --expected a file in its place"
             ) from error
@@ -84,7 +85,7 @@ def _seconds(row: Row) -> float | None:
         return None
     text = re.sub(r"\s*s(ec(ond)?s?)?$", "", unicodedata.normalize("NFKC", row.text("time")).casefold())
     parts = [parse_number(part) for part in text.split(":")]
-    if None in parts or len(parts) > 3:
+    if None in parts or len(parts) > 3 or any(abs(part or 0) > END_OF_TIME for part in parts):
         raise row.error(
             f'"{row.text("time")}" is not a time; give seconds from the start of the bag, as 12.5'
         )
@@ -92,15 +93,29 @@ def _seconds(row: Row) -> float | None:
 
 
 def _on_bag_clock(values: Sequence[float | None], bag: Bag) -> list[int | None]:
-    """Seconds from the bag's start, unless more of them fit it as ROS time in s, ms or ns."""
+    """Seconds from the bag's start, unless more of them fit it as a player counts, or as ROS time."""
     # Near zero, as in a simulator, any small number would fit as milliseconds.
-    units = (SECOND, SECOND // 1000, 1) if bag.start > _WALL_CLOCK else (SECOND,)
+    units = (SECOND, SECOND // 1000, 1) if bag.start > WALL_CLOCK else (SECOND,)
     readings = [
         [None if value is None else origin + round(value * unit) for value in values]
-        for origin, unit in ((bag.start, SECOND), *((0, unit) for unit in units))
+        for origin, unit in (
+            (bag.start, SECOND),
+            (bag.first_recorded, SECOND),
+            *((0, unit) for unit in units),
+        )
     ]
-    return max(readings, key=lambda times: sum(time is not None and _within(time, bag) for time in times))
+    # With a lead-in, two readings may both fit the bag. Then the one that meets what was said is meant.
+    texts = {
+        channel.topic for channel in bag.counts if channel.type in TEXT and bag.start != bag.first_recorded
+    }
+    said = [message.time for message in bag.messages(texts)]
+
+    def fit(times: list[int | None]) -> tuple[int, int]:
+        inside = [time for time in times if time is not None and _within(time, bag)]
+        return len(inside), sum(any(abs(time - spoken) <= _SLACK for spoken in said) for time in inside)
+
+    return max(readings, key=fit)
 
 
 def _within(time: int, bag: Bag) -> bool:
-    return bag.start - _SLACK <= time <= bag.end + _SLACK
+    return bag.earliest - _SLACK <= time <= bag.end + _SLACK

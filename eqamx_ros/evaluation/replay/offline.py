@@ -37,7 +37,7 @@ def timed(answerer: Answerer) -> Responder:
 
 def timeline(plan: Plan) -> Iterator[tuple[int, Message | Cue]]:
     """Frames and questions with their times, in order. A question follows the frames of its own instant."""
-    cues, now = deque(plan.cues), plan.bag.start
+    cues, now = deque(plan.cues), plan.bag.earliest
     for message in plan.bag.messages(plan.sources):
         while cues and cues[0].time is not None and cues[0].time < message.time:
             yield cues[0].time, cues.popleft()

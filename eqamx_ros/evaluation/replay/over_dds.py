@@ -12,13 +12,14 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.evaluation.bags.storage import Warn
 from eqamx_ros.evaluation.replay.cues import Cue
 from eqamx_ros.evaluation.replay.offline import Responder, timeline
+from eqamx_ros.evaluation.replay.pacing import paced, playable
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.ros.settings import SETTINGS
 from eqamx_ros.streams.answering import Question, Reply, failure
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.history import Moment
-from eqamx_ros.streams.timing import SECOND, Timing
+from eqamx_ros.streams.timing import SECOND
 
 if TYPE_CHECKING:
     from eqamx_ros.ros.player import Player, Received
@@ -70,12 +71,9 @@ def _play(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str) 
     types = {channel.topic: channel.type for channel in plan.bag.counts}
     player.offer({route: types[topic] for topic, route in routes.items()} | {speech: TEXT[0]})
     _wait(player.is_matched, _MATCHING)  # a node that is set to best effort never will be, and still hears
-    last = plan.bag.end + round(2 * Timing.max_age * SECOND)  # any later question finds no images either
-    origin, earliest_question = None, 0.0
-    for now, event in timeline(plan):
-        elapsed = (min(max(now, plan.bag.start), last) - plan.bag.start) / SECOND
-        origin = time.monotonic() - elapsed if origin is None else origin
-        due = max(origin + elapsed, earliest_question if isinstance(event, Cue) else 0)
+    origin, earliest_question = time.monotonic(), 0.0
+    for elapsed, event in paced(timeline(plan)):
+        due = max(origin + elapsed / SECOND, earliest_question if isinstance(event, Cue) else 0)
         time.sleep(max(0, due - time.monotonic()))
         if isinstance(event, Cue):
             player.say(speech, event.text)
@@ -91,11 +89,11 @@ def _overhear(plan: Plan, player: "Player", routes: Mapping[str, str], speech: s
     player.overhear(speech)
     routes = {**routes, plan.speech: speech}
     # Only these topics: a robot's bag also holds its old answers, and its motor commands.
-    command = ["ros2", "bag", "play", str(plan.bag.path), "--delay", str(_PLAYER_DELAY), "--topics", *routes]
-    warn(f"listening; now run: {shlex.join([*command, '--remap', *map(':='.join, routes.items())])}")
-    spoken = sum(count for channel, count in plan.bag.counts.items() if channel.topic == plan.speech)
-    length = (plan.bag.end - plan.bag.start) / SECOND
-    _wait(lambda: len(player.spoken) >= spoken, _PLAYER_DELAY + length + _SILENCE)
+    with playable(plan.bag, routes) as (path, length):
+        command = ["ros2", "bag", "play", str(path), "--delay", str(_PLAYER_DELAY), "--topics", *routes]
+        warn(f"listening; now run: {shlex.join([*command, '--remap', *map(':='.join, routes.items())])}")
+        spoken = sum(1 for _ in plan.bag.messages([plan.speech]))
+        _wait(lambda: len(player.spoken) >= spoken, _PLAYER_DELAY + length / SECOND + _SILENCE)
     if not player.spoken:
         raise InputError(
             f"nothing was said on {speech}; play the bag within {_SILENCE} s of starting --listen"

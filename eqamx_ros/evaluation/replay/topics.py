@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.evaluation.bags.reader import Bag
-from eqamx_ros.streams.decoding import is_compressed
+from eqamx_ros.evaluation.replay.cameras import REALSENSE_SDK, camera_of, distinct_cameras, first_frame
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 TEXT = ("std_msgs/msg/String",)
 SPEECH = "/speech_text"
 _CAMERA_INFO = ("sensor_msgs/msg/CameraInfo",)
 _NODE_OUTPUT = re.compile(r"/eqa/(?!expected)")  # its own picture is no camera, and its sentence no question
-_DEPTH_ENCODING = re.compile("32FC1|compressedDepth")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def find_cameras(bag: Bag, given: Mapping[str, str | None], depth: Sequence[str]
     """The camera topics, from `given` views or else unaided. `depth` holds TOPIC or VIEW=TOPIC."""
     views = {view: named(bag, topic, IMAGES, f"--{view}") for view, topic in given.items() if topic}
     for view, topic in views.items():
-        if _DEPTH_ENCODING.search(_encoding(bag, topic)):
+        if first_frame(bag, topic).is_surely_depth:
             raise refusal(bag, f"{topic} holds depth; give it to --depth, and --{view} a camera's pictures")
     views = views or _guess_views(bag)
     sources = {topic: Source("image", view) for view, topic in views.items()}
@@ -46,7 +45,12 @@ def find_cameras(bag: Bag, given: Mapping[str, str | None], depth: Sequence[str]
         if view not in views:
             raise InputError(f"--depth {option} names no camera in use; write {next(iter(views))}={topic}")
         sources[named(bag, topic, IMAGES, "--depth")] = Source("depth", view)
-        beside = views[view].removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+        if REALSENSE_SDK.match(views[view]):
+            raise InputError(
+                "the RealSense SDK records depth that is not aligned with the picture; leave --depth out, or "
+                "record realsense2_camera's topics with align_depth.enable:=true"
+            )
+        beside = camera_of(views[view]).rpartition("/")[0] + "/camera_info"
         if beside not in _of_type(bag, _CAMERA_INFO):
             raise refusal(
                 bag, f"--depth needs {beside}, which is not in the bag; record it, or leave --depth out"
@@ -59,6 +63,7 @@ def find_speech(bag: Bag, labels: str | None) -> str | None:
     """The topic with the node's default name, or else the only one that carries text."""
     texts = [topic for topic in _of_type(bag, TEXT) if topic != labels and not _NODE_OUTPUT.search(topic)]
     texts = [topic for topic in texts if not topic.endswith("_description") and topic != find_labels(bag)]
+    texts = [topic for topic in texts if not REALSENSE_SDK.match(topic)]  # its sensors' options
     found = [topic for topic in texts if topic.endswith(SPEECH)] or texts
     return found[0] if len(found) == 1 else None
 
@@ -87,8 +92,7 @@ def refusal(bag: Bag, problem: str) -> InputError:
 
 def _guess_views(bag: Bag) -> dict[str, str]:
     images = [topic for topic in _of_type(bag, IMAGES) if not _NODE_OUTPUT.search(topic)]
-    cameras = [topic for topic in images if not _is_depth(bag, topic)]
-    cameras = [topic for topic in cameras if topic not in (f"{raw}/compressed" for raw in cameras)]
+    cameras = distinct_cameras(bag, images)
     if not cameras:
         problem = f"{bag.path} has {'only depth' if images else 'no'} images"
         raise refusal(bag, f"{problem}; record a camera, whose topic --exo can name")
@@ -106,20 +110,6 @@ def _guess_views(bag: Bag) -> dict[str, str]:
 def _views_by_name(cameras: Sequence[str], separators: str) -> dict[str, str]:
     pairs = [(view, topic) for view in VIEWS for topic in cameras if view in re.split(separators, topic)]
     return dict(pairs) if len(dict(pairs)) == len({topic for _, topic in pairs}) == len(pairs) else {}
-
-
-def _is_depth(bag: Bag, topic: str) -> bool:
-    """The first frame decides, since a depth camera's colour topic often has "depth" in its name too."""
-    encoding = _encoding(bag, topic)
-    return bool(_DEPTH_ENCODING.search(encoding)) or ("16" in encoding and "depth" in topic.lower())
-
-
-def _encoding(bag: Bag, topic: str) -> str:
-    try:
-        image = next(bag.messages([topic])).deserialize()
-    except (InputError, StopIteration):
-        return ""
-    return str(image.format if is_compressed(image) else image.encoding)
 
 
 def _of_type(bag: Bag, types: Collection[str]) -> list[str]:
