@@ -176,8 +176,9 @@ def _csv_rows(path: Path, text: str, required: Collection[str], aliases: Mapping
 
 
 def _is_remark(cells: Sequence[str]) -> bool:
-    """An empty row, a rule of dashes, or a comment."""
-    return not "".join(cells).strip("-=") or (cells[0].startswith("#") and not _ERROR_CELL.match(cells[0]))
+    """An empty row, a rule of dashes, a Markdown fence, or a comment."""
+    is_comment = cells and cells[0].startswith(("#", "```")) and not _ERROR_CELL.match(cells[0])
+    return bool(is_comment) or not "".join(cells).strip("-=")
 
 
 def _unguard(cell: str) -> str:

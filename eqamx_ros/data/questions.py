@@ -17,6 +17,7 @@ LABEL_ALIASES = {
 }
 _IMAGE_ALIASES = {"image": "exo"} | {f"{view}_image": view for view in VIEWS}
 _CORNERS = ("x0", "y0", "x1", "y1")
+_THOUSANDS = re.compile(r"[1-9][.,]\d{3}")  # or else a box that ends within ten pixels of the edge
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLINGS = {"grey": "gray", "true": "yes", "false": "no"} | {
     word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())
@@ -143,6 +144,9 @@ def _box(row: Row) -> Box | None:
     if not isinstance(given, list):
         text = str(given).strip("[]() ")
         given = text.split(",") if re.fullmatch(r"[^\s;]+", text) else re.split(r"[,;]?\s+|;", text)
+    grouped = [isinstance(item, str) and bool(_THOUSANDS.fullmatch(item)) for item in given]
+    if len(given) == 4 and any(grouped[2:]):
+        raise row.error(f"{given} may hold thousands or decimals; write pixels with no thousands separator")
     numbers = [number for item in given if (number := parse_number(str(item))) is not None]
     if (
         len(numbers) != len(given)
@@ -151,4 +155,6 @@ def _box(row: Row) -> Box | None:
         or numbers[3] <= numbers[1]
     ):
         raise row.error(f"{given} is not a box; give x0, y0, x1, y1 in pixels, the top left corner first")
+    if max(numbers) <= 1:
+        raise row.error(f"{given} is within one pixel; give the box in pixels, not in shares of the picture")
     return (numbers[0], numbers[1], numbers[2], numbers[3])

@@ -19,6 +19,7 @@ def read(tmp_path, content):
         {"answer": ["cup", "mug"], "view": "exo", "box": [1.5, 2, 30, 40], "labelled_by": "model"},
         'exo,question,answer,box\na.jpg,what is that,cup|mug,"1.5,2,30,40"\n',
         "\ufeffKitchen\n\nImage;Question;Answer;x0;y0;x1;y1\na.jpg;what is that;Cup, a mug.;1,5;2;30;40\n",
+        "```csv\nexo,question,answer,box\na.jpg,what is that,cup|mug,1.5 2 30 40\n```\n",
         "EXO;Question;Answer;View;Box\na.jpg;what is that;CUP | MUG;Exo;1,5 2 30 40\n",
     ],
 )
@@ -54,6 +55,8 @@ def test_a_status_may_stand_in_the_answer_column(tmp_path):
         ({"may_decline": "perhaps"}, "true or false"),
         ({"status": "fine"}, "not a status"),
         ({"box": [30, 40, 5, 5]}, "not a box"),
+        ({"box": "1,200 30 1,467 90"}, "thousands or decimals"),
+        ({"box": [0.1, 0.2, 0.5, 1]}, "not in shares"),
         ({"box": [1, 2, 3]}, "not a box"),
         ({"box": [1, 2, 3, 4], "view": "top"}, "has no image"),
     ],
