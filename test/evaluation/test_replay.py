@@ -74,7 +74,10 @@ def test_speech_is_heard_as_the_node_hears_it(tmp_path):
 
 
 def test_depth_gives_a_position(tmp_path):
-    geometry = [(0, "/camera/depth", DEPTH), (0, "/camera/camera_info", np.diag([50.0, 50, 1]))]
+    geometry = [
+        (0, "/camera/depth", DEPTH),
+        (0, "/camera/camera_info", np.array([[50.0, 0, 32], [0, 50, 24], [0, 0, 1]])),
+    ]
     [answer], _ = replay(record(tmp_path / "bag", story(["red"]) + geometry), "--depth", "/camera/depth")
     assert answer["objects"][0]["position"] == pytest.approx([0, 0, 1.5])
 
