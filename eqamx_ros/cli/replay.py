@@ -43,6 +43,11 @@ def replay(
     answer_topic: Annotated[str, typer.Option(help="Where that node answers.")] = "/eqa/answer",
     wake_phrase: Annotated[str, typer.Option(help="As the node's parameter.")] = "",
     sync_by: Annotated[str, typer.Option(help="As the node's parameter: stamp or arrival.")] = "stamp",
+    rotation: Annotated[
+        list[str] | None, typer.Option(metavar="[VIEW=]DEGREES", help="As VIEW_rotation.")
+    ] = None,
+    mirrored: Annotated[list[str] | None, typer.Option(metavar="VIEW", help="As VIEW_mirrored.")] = None,
+    lens: Annotated[list[str] | None, typer.Option(metavar="[VIEW=]LENS", help="As VIEW_lens.")] = None,
     model: evaluate.Model = None,
     device: evaluate.Device = "auto",
     encoders: evaluate.Encoders = None,
@@ -54,6 +59,7 @@ def replay(
     from eqamx_ros.evaluation import gate, report, results
     from eqamx_ros.evaluation.bags.reader import open_bag
     from eqamx_ros.evaluation.replay import labels, offline, over_dds
+    from eqamx_ros.evaluation.replay.camera_options import camera_setup
     from eqamx_ros.evaluation.replay.plan import make_plan
     from eqamx_ros.streams.answering import Answerer
     from eqamx_ros.streams.timing import Timing
@@ -63,6 +69,8 @@ def replay(
         raise InputError(f"--sync-by {sync_by} is unknown; give stamp or arrival")
     if (live or listen) and (model or encoders or vocabulary):
         raise InputError("a running node has its own model, encoders and vocabulary; give them to the node")
+    if (live or listen) and (rotation or mirrored or lens):
+        raise InputError("a running node has its own rotations, mirroring and lenses; give them to the node")
     if write_expected:
         if write_expected.resolve() in (Path(read).resolve() for read in (expected, questions) if read):
             raise InputError(
@@ -80,6 +88,7 @@ def replay(
             sheet=questions,
             expected=expected,
         )
+        setup = camera_setup(plan.cameras, rotation or (), mirrored or (), lens or ())
         gate.check_labelled(floor, any(cue.expected.status for cue in plan.cues))
         if out:
             results.check_folder(out, force)
@@ -94,7 +103,7 @@ def replay(
             )
             respond = offline.timed(Answerer(engine))
             origin = {"model": str(model or "shipped"), "device": engine.device}
-        stream = offline.replay_plan(plan, respond, Timing(sync_by=sync_by), wake_phrase, _warn)
+        stream = offline.replay_plan(plan, respond, Timing(sync_by=sync_by), wake_phrase, _warn, setup)
         predictions, run = results.collect(_shown(stream, as_json), draw=out is not None)
     if not predictions:
         raise InputError(

@@ -63,8 +63,9 @@ def open_image(
             yield image
     except InputError:
         raise
-    except (*_DAMAGE, struct.error, Image.DecompressionBombError, cv2.error) as error:
+    except (*_DAMAGE, struct.error, MemoryError, Image.DecompressionBombError, cv2.error) as error:
         cause = "unknown format" if isinstance(error, Image.UnidentifiedImageError) else str(error).strip()
+        cause = cause or "it claims more data than the memory holds"
         raise InputError(f"cannot read {name} ({cause}); give a whole JPEG, PNG or HEIC") from error
 
 

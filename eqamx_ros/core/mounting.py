@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from eqamx_ros.core.answer import Gesture
 from eqamx_ros.core.boxes import Box, Floats
 
-ROTATIONS = (0, 90, 180, 270)
-
 
 @dataclass(frozen=True)
 class Mounting:

@@ -4,6 +4,8 @@ from enum import Enum
 
 LEAD_ORDER = ("exo", "ego", "top")  # the robot's own camera sees the speaker best
 VIEWS = ("ego", "exo", "top")
+ROTATIONS = (0, 90, 180, 270)  # degrees by which a camera may be mounted turned
+LENSES = ("auto", "raw", "rectified")  # whether a camera's pictures are rectified
 COLORS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 
 

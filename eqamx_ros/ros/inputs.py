@@ -11,7 +11,7 @@ from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.ros.inlet import Inlet
 from eqamx_ros.ros.settings import Settings
-from eqamx_ros.streams.frame import Camera, names_rectified
+from eqamx_ros.streams.frame import Camera
 from eqamx_ros.streams.history import History
 from eqamx_ros.streams.speech import TEXT_FIELDS
 
@@ -56,14 +56,9 @@ def open_inlets(
             listen_to_camera(key, partial(keep, add, view), kind, "encoding", "format")
         listen_to_camera(f"{view}_info", partial(history.add_camera_info, view), "CameraInfo", "k")
         if view in inlets:
-            history.setup[view] = _camera(settings, view, inlets[view].name)
+            mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
+            history.setup[view] = Camera.on(inlets[view].name, mounting, settings[f"{view}_lens"])
     listen(
         "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
     )
     return inlets
-
-
-def _camera(settings: Settings, view: str, topic: str) -> Camera:
-    lens = settings[f"{view}_lens"]
-    mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
-    return Camera(mounting, names_rectified(topic) if lens == "auto" else lens == "rectified")

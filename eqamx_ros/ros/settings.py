@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.mounting import ROTATIONS
-from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.core.terms import LENSES, ROTATIONS, VIEWS
 from eqamx_ros.streams.timing import Timing
 
 Settings = dict[str, Any]
@@ -52,9 +51,7 @@ def _camera(view: str) -> dict[str, Setting]:
         f"{view}_rotation": Setting(0, f"Degrees clockwise that turn {view} upright.", choices=ROTATIONS),
         f"{view}_mirrored": Setting(False, f"Whether {view}, once upright, is a mirror image."),
         f"{view}_lens": Setting(
-            "auto",
-            f"Whether {view} is rectified; auto goes by its topic's name.",
-            choices=("auto", "raw", "rectified"),
+            "auto", f"Whether {view} is rectified; auto goes by its topic's name.", choices=LENSES
         ),
     }
 

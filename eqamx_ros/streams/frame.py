@@ -25,6 +25,13 @@ class Camera:
     mounting: Mounting = field(default_factory=Mounting)
     rectified: bool = False  # whether its pictures go with the CameraInfo's P, and not with K and D
 
+    @classmethod
+    def on(cls, topic: str, mounting: Mounting, lens: str) -> "Camera":
+        """The camera on a topic. The lens "auto" is rectified if the name says so, as "image_rect" does."""
+        return cls(
+            mounting, bool(_RECTIFIED_TOPIC.search(topic.lower())) if lens == "auto" else lens == "rectified"
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -59,8 +66,3 @@ def thumbnail_of(rgb: Rgb) -> Rgb:
 def frame_id_of(message: Any) -> str:
     """The coordinate frame in a message's header, or "" for none."""
     return str(getattr(getattr(message, "header", None), "frame_id", "")).lstrip("/")
-
-
-def names_rectified(topic: str) -> bool:
-    """Whether a topic's name says that its pictures are rectified, as "image_rect_color" does."""
-    return bool(_RECTIFIED_TOPIC.search(topic.lower()))

@@ -9,9 +9,10 @@ from support.camera_messages import camera_info, header, raw
 from support.stand_in_squares import StandInSquareEngine
 
 from eqamx_ros.core.depth import locate
-from eqamx_ros.core.mounting import ROTATIONS, Mounting
+from eqamx_ros.core.mounting import Mounting
+from eqamx_ros.core.terms import ROTATIONS
 from eqamx_ros.streams.answering import Answerer, Question
-from eqamx_ros.streams.frame import Camera, names_rectified
+from eqamx_ros.streams.frame import Camera
 from eqamx_ros.streams.history import History
 
 BOX, CENTRE, FOCAL = (250, 40, 274, 72), (150.0, 125.0), 260.0
@@ -85,7 +86,7 @@ def test_a_rectified_picture_goes_with_p():
     calibration = info(k=info(focal=330, centre=(165, 110)).k, d=LENSES["plumb_bob"])
     assert position(calibration=calibration, camera=Camera(rectified=True)) == pytest.approx(TRUTH)
     topics = ("/cam/image_rect_color", "/left/rect/image", "/direct/image_raw", "/corrected/image")
-    assert [*map(names_rectified, topics)] == [True, True, False, False]
+    assert [Camera.on(topic, Mounting(), "auto").rectified for topic in topics] == [True, True, False, False]
 
 
 def test_a_ros_1_camera_info_is_read():

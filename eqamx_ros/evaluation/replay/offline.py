@@ -1,5 +1,6 @@
 """Feed a bag through the node's history, listener and answerer, on the bag's clock."""
 
+import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from eqamx_ros.evaluation.replay.cues import Cue
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import Source
 from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
+from eqamx_ros.streams.frame import Camera
 from eqamx_ros.streams.history import History, Moment
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import SECOND, Timing
@@ -48,11 +50,17 @@ def timeline(plan: Plan) -> Iterator[tuple[int, Message | Cue]]:
 
 
 def replay_plan(
-    plan: Plan, respond: Responder, timing: Timing, wake_phrase: str, warn: Warn
+    plan: Plan,
+    respond: Responder,
+    timing: Timing,
+    wake_phrase: str,
+    warn: Warn,
+    setup: Mapping[str, Camera] | None = None,
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     """Each prediction with its images. Only the history's few seconds of frames are ever held."""
-    history, listener = History(timing), Listener(wake_phrase)
+    history, listener = History(timing, setup), Listener(wake_phrase)
     dropped: Counter[str] = Counter()
+    warned: set[str] = set()
     for now, event in timeline(plan):
         if isinstance(event, Message):
             topic = event.channel.topic
@@ -64,6 +72,12 @@ def replay_plan(
                     warn(f"dropping broken frames of {topic}: {error}")
         elif question := listener.hear(SimpleNamespace(data=event.text), now):
             reply, latency = respond(event, question, history.moments(now, question.stamp))
+            for warning in reply.warnings:
+                if (
+                    kind := re.sub(r"[\d.]+", "", warning)
+                ) not in warned:  # its figures change with each frame
+                    warned.add(kind)
+                    warn(warning)
             listener.say(reply.answer, now)
             yield _prediction(event, reply, latency, now - plan.bag.start), reply.images
         elif event.expected.status:  # somebody expected an answer, so silence is a failure
