@@ -65,10 +65,10 @@ class _Run:
         self._faults = itertools.cycle(
             [
                 self._drop_camera,
-                self._call_in_a_burst,
                 self._cover_cameras,
                 self._jump_clock,
                 self._send_garbage,
+                self._call_in_a_burst,
             ]
         )
         self._cameras = {

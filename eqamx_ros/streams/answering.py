@@ -62,8 +62,6 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     if not moments:
         when = "from that time" if question.stamp else "right now"
         return failure(question, Status.NO_IMAGES, f"I have no camera image {when}.")
-    if not moments[0].sighted().frames:
-        return failure(question, Status.NO_IMAGES, blind_sentence(moments[0].faults))
     return None
 
 
@@ -101,6 +99,8 @@ class Answerer:
 
     def _reply(self, question: Question, moments: Sequence[Moment]) -> Reply:
         present, after = moments[0], self._earlier_answer(question)
+        if not present.sighted().frames:
+            return failure(question, Status.NO_IMAGES, blind_sentence(present.faults))
         # Only a question that needs the gesture looks back: the things in an old frame may since have gone.
         outdone = len(moments) > 1 and self._gesture_clarity(present.sighted()) + _CLEARER_BY < 1
         looks_back = outdone and self.engine.needs_gesture(question.text, after=after)

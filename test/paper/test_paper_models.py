@@ -103,7 +103,9 @@ def test_the_node_answers_with_it(clip, data, stand_ins):
     parameters = {"model": str(clip[0]), "encoders": str(stand_ins), "max_age": 60}
     with running_node(parameters, command=NODE_COMMAND) as eqa:
         eqa.wait_for_model()
-        eqa.show({"exo": read_image(data / "blue0.png")})
+        picture = read_image(data / "blue0.png")
+        picture[10:14, 14:18] //= 2  # one flat colour would be a covered camera
+        eqa.show({"exo": picture})
         answer = eqa.ask(COLOUR)
     assert (answer.status, answer.value, list(answer.objects)) == ("answered", "blue", [])
 
