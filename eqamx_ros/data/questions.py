@@ -17,6 +17,7 @@ LABEL_ALIASES = {
 }
 _IMAGE_ALIASES = {"image": "exo"} | {f"{view}_image": view for view in VIEWS}
 _CORNERS = ("x0", "y0", "x1", "y1")
+_FARTHEST_PIXEL = 100_000
 _THOUSANDS = re.compile(r"[1-9][.,]\d{3}")  # or else a box that ends within ten pixels of the edge
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLINGS = {"grey": "gray", "true": "yes", "false": "no"} | {
@@ -155,6 +156,8 @@ def _box(row: Row) -> Box | None:
         or numbers[3] <= numbers[1]
     ):
         raise row.error(f"{given} is not a box; give x0, y0, x1, y1 in pixels, the top left corner first")
+    if max(map(abs, numbers)) > _FARTHEST_PIXEL:
+        raise row.error(f"{given} reaches beyond any picture; give the box in the picture's pixels")
     if max(numbers) <= 1:
         raise row.error(f"{given} is within one pixel; give the box in pixels, not in shares of the picture")
     return (numbers[0], numbers[1], numbers[2], numbers[3])

@@ -57,6 +57,7 @@ def test_a_status_may_stand_in_the_answer_column(tmp_path):
         ({"box": [30, 40, 5, 5]}, "not a box"),
         ({"box": "1,200 30 1,467 90"}, "thousands or decimals"),
         ({"box": [0.1, 0.2, 0.5, 1]}, "not in shares"),
+        ({"box": [0, 0, 1e308, 1e308]}, "beyond any picture"),
         ({"box": [1, 2, 3]}, "not a box"),
         ({"box": [1, 2, 3, 4], "view": "top"}, "has no image"),
     ],

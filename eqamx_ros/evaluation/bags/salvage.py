@@ -128,7 +128,7 @@ def _type_name(name: bytes) -> str:
     return name.decode() if name.count(b"/") != 1 else name.decode().replace("/", "/msg/")
 
 
-def read_up_to(stream: IO[bytes], size: int = _MAX_RECORD_BYTES) -> bytes:
+def read_up_to(stream: IO[bytes] | io.BufferedIOBase, size: int = _MAX_RECORD_BYTES) -> bytes:
     """Like `stream.read`, but a damaged length costs no more memory than the stream really holds."""
     blocks, left = [], min(size, _MAX_RECORD_BYTES)
     while left and (block := stream.read(min(left, _BLOCK_BYTES))):
