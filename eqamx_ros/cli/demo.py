@@ -118,9 +118,9 @@ def _typed(video: Path | None, webcam: int | None, engine: Any, options: dict[st
 
 def _converse(source: "VideoFile | Webcam", engine: Any) -> Answers:
     from eqamx_ros.core.drawing import draw_answer
-    from eqamx_ros.streams.answering import Answerer, Question
+    from eqamx_ros.streams.session import Question, Session
 
-    answerer = Answerer(engine)
+    session = Session(engine)
     for line in filter(str.strip, sys.stdin):
         timed = _TIMED_QUESTION.match(line)
         seconds, text = (float(timed[1].replace(",", ".")), timed[2]) if timed else (None, line)
@@ -129,7 +129,7 @@ def _converse(source: "VideoFile | Webcam", engine: Any) -> Answers:
         except InputError as error:  # a mistyped time should not end the conversation
             print(f"eqamx: {error}", file=sys.stderr)
             continue
-        reply = answerer.answer(Question(text.strip(), time.monotonic_ns(), conversation="typed"), moments)
+        reply = session.answer(Question(text.strip(), time.monotonic_ns(), conversation="typed"), moments)
         yield reply.answer, draw_answer(reply.images, reply.answer) if reply.answer.objects else None
 
 

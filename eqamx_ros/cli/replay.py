@@ -61,7 +61,7 @@ def replay(
     from eqamx_ros.evaluation.replay import labels, offline, over_dds
     from eqamx_ros.evaluation.replay.camera_options import camera_setup
     from eqamx_ros.evaluation.replay.plan import make_plan
-    from eqamx_ros.streams.answering import Answerer
+    from eqamx_ros.streams.session import Session
     from eqamx_ros.streams.timing import Timing
 
     floor = gate.read_floor(fail_under)
@@ -101,7 +101,7 @@ def replay(
             engine = evaluate.load_engine(
                 context, model, device=device, encoders=encoders, vocabulary=vocabulary
             )
-            respond = offline.timed(Answerer(engine))
+            respond = offline.timed(Session(engine))
             origin = {"model": str(model or "shipped"), "device": engine.device}
         stream = offline.replay_plan(plan, respond, Timing(sync_by=sync_by), wake_phrase, _warn, setup)
         predictions, run = results.collect(_shown(stream, as_json), draw=out is not None)

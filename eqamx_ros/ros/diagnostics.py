@@ -9,10 +9,10 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from eqamx_ros.core.terms import VIEWS, Status
-from eqamx_ros.ros.inlet import Inlet
 from eqamx_ros.ros.settings import SETTINGS, Settings
+from eqamx_ros.ros.subscription import AdaptiveSubscription
 from eqamx_ros.streams.frame import FROZEN
-from eqamx_ros.streams.history import CameraState
+from eqamx_ros.streams.frame_buffer import CameraState
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _RECENT_ANSWERS = 20
@@ -47,18 +47,20 @@ class Diagnostics:
     def publish(
         self,
         cameras: Mapping[str, CameraState],
-        inlets: Mapping[str, Inlet],
+        subscriptions: Mapping[str, AdaptiveSubscription],
         settings: Settings,
         model: ModelState,
     ) -> None:
         """Report once."""
         blind = not any(camera.live and not camera.fault for camera in cameras.values())
-        report = DiagnosticArray(status=[self._model(model, _speech_problem(inlets.get("speech"), settings))])
+        report = DiagnosticArray(
+            status=[self._model(model, _speech_problem(subscriptions.get("speech"), settings))]
+        )
         report.header.stamp = self._node.get_clock().now().to_msg()
-        for view in (view for view in VIEWS if view in inlets):
-            inlet, camera = inlets[view], cameras.get(view)
-            self._log_change(view, inlet, camera)
-            values: dict[str, Any] = {"topic": inlet.name, "dropped": inlet.dropped}
+        for view in (view for view in VIEWS if view in subscriptions):
+            subscription, camera = subscriptions[view], cameras.get(view)
+            self._log_change(view, subscription, camera)
+            values: dict[str, Any] = {"topic": subscription.name, "dropped": subscription.dropped}
             if camera is not None:
                 values |= {
                     "rate_hz": camera.rate,
@@ -66,7 +68,9 @@ class Diagnostics:
                     "skew_s": camera.skew,
                     "delay_s": camera.delay,
                 }
-            related = [inlets[key] for key in (view, f"{view}_depth", f"{view}_info") if key in inlets]
+            related = [
+                subscriptions[key] for key in (view, f"{view}_depth", f"{view}_info") if key in subscriptions
+            ]
             problem = next((f"{other.name}: {other.problem}" for other in related if other.problem), "")
             report.status.append(
                 self._status(f"{view} camera", _verdict(camera, problem, settings["slop"], blind), values)
@@ -95,18 +99,18 @@ class Diagnostics:
             values=[KeyValue(key=key, value=_text(value)) for key, value in values.items()],
         )
 
-    def _log_change(self, view: str, inlet: Inlet, camera: CameraState | None) -> None:
+    def _log_change(self, view: str, subscription: AdaptiveSubscription, camera: CameraState | None) -> None:
         fault = "" if camera is None else camera.fault if camera.live else "has gone silent"
         if camera is None or fault == self._left_out.get(view, ""):
             return
         self._left_out[view] = fault
         if fault:
-            self._node.get_logger().warning(f"{inlet.name} {fault}, so the {view} view is left out")
+            self._node.get_logger().warning(f"{subscription.name} {fault}, so the {view} view is left out")
         else:
-            self._node.get_logger().info(f"{inlet.name} is back")
+            self._node.get_logger().info(f"{subscription.name} is back")
 
 
-def _speech_problem(speech: Inlet | None, settings: Settings) -> str:
+def _speech_problem(speech: AdaptiveSubscription | None, settings: Settings) -> str:
     if speech is None:
         return ""
     # Nobody need publish on the default topic, since questions may all come by service.

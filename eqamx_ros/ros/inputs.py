@@ -9,30 +9,30 @@ from rclpy.node import Node
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.ros.inlet import Inlet
 from eqamx_ros.ros.settings import Settings
+from eqamx_ros.ros.subscription import AdaptiveSubscription
 from eqamx_ros.streams.frame import Camera
-from eqamx_ros.streams.history import History
+from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.speech import TEXT_FIELDS
 
 _FRAME_QUEUE = 3  # a longer queue would only hold frames that arrive late
 _SPEECH_QUEUE = 400  # a burst past max_waiting must be rejected aloud, not lost
 
 
-def open_inlets(
-    node: Node, settings: Settings, history: History, now: Callable[[], int], hear: Callable[[Any], None]
-) -> dict[str, Inlet]:
+def open_subscriptions(
+    node: Node, settings: Settings, history: FrameBuffer, now: Callable[[], int], hear: Callable[[Any], None]
+) -> dict[str, AdaptiveSubscription]:
     """Subscribe to each topic that is named. The keys are the parameters' names without "_topic"."""
-    inlets: dict[str, Inlet] = {}
+    subscriptions: dict[str, AdaptiveSubscription] = {}
 
     def listen(key: str, take: Callable[[Any], None], **options: Any) -> None:
         topic = settings[f"{key}_topic"]
         try:
             if topic:
-                inlets[key] = Inlet(node, topic, take, **options)
+                subscriptions[key] = AdaptiveSubscription(node, topic, take, **options)
         except Exception as error:  # rclpy has a different exception for each way that a name is wrong
-            for inlet in inlets.values():
-                inlet.close()
+            for subscription in subscriptions.values():
+                subscription.close()
             raise InputError(f"cannot subscribe to {topic!r} ({error}); correct {key}_topic") from error
 
     def listen_to_camera(key: str, take: Callable[[Any], None], kind: str, *fields: str) -> None:
@@ -55,10 +55,10 @@ def open_inlets(
             kind = "CompressedImage" if "/compressed" in settings[f"{key}_topic"] else "Image"
             listen_to_camera(key, partial(keep, add, view), kind, "encoding", "format")
         listen_to_camera(f"{view}_info", partial(history.add_camera_info, view), "CameraInfo", "k")
-        if view in inlets:
+        if view in subscriptions:
             mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
-            history.setup[view] = Camera.on(inlets[view].name, mounting, settings[f"{view}_lens"])
+            history.setup[view] = Camera.on(subscriptions[view].name, mounting, settings[f"{view}_lens"])
     listen(
         "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
     )
-    return inlets
+    return subscriptions

@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 from eqamx_ros import msg
 from eqamx_ros.core.answer import Gesture, GroundedObject
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.streams.answering import Question, Reply
+from eqamx_ros.streams.session import Question, Reply
 from eqamx_ros.streams.timing import SECOND
 
 

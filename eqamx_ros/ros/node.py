@@ -12,20 +12,20 @@ from rclpy.qos import QoSProfile
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
-from eqamx_ros.ros.desk import Desk, Ticket
 from eqamx_ros.ros.diagnostics import Diagnostics, ModelState
-from eqamx_ros.ros.inlet import Inlet
-from eqamx_ros.ros.inputs import open_inlets
+from eqamx_ros.ros.inputs import open_subscriptions
 from eqamx_ros.ros.messages import answer_message
 from eqamx_ros.ros.outputs import Outputs
 from eqamx_ros.ros.pacer import Pacer
 from eqamx_ros.ros.parameters import Parameters
+from eqamx_ros.ros.request_queue import RequestQueue, Ticket
 from eqamx_ros.ros.settings import Settings, timing_of
+from eqamx_ros.ros.subscription import AdaptiveSubscription
 from eqamx_ros.ros.worker import LoadEngine, Worker
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams import lookout
-from eqamx_ros.streams.answering import Question, Reply, failure
-from eqamx_ros.streams.history import History, Moment
+from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
+from eqamx_ros.streams.session import Question, Reply, failure
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import nanoseconds
 
@@ -49,11 +49,11 @@ class EqaNode(LifecycleNode):
         except InputError:
             self.destroy_node()
             raise
-        self._history = History(timing_of(self._settings.values))
+        self._history = FrameBuffer(timing_of(self._settings.values))
         self._listener = Listener(self._settings["wake_phrase"])
-        self._inlets: dict[str, Inlet] = {}
+        self._inputs: dict[str, AdaptiveSubscription] = {}
         self._worker = Worker(load_engine)
-        self._desk = Desk(self, self._worker, self._deliver)
+        self._requests = RequestQueue(self, self._worker, self._deliver)
         self._pacer = Pacer(self)
         self._outputs = Outputs(self)
         self._diagnostics = Diagnostics(self)
@@ -75,12 +75,14 @@ class EqaNode(LifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._settings.configured = True
-        self._desk.when_done(self._worker.load(self._settings.values), self._loaded)
+        self._requests.when_done(self._worker.load(self._settings.values), self._loaded)
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         try:
-            self._inlets = open_inlets(self, self._settings.values, self._history, self._now, self._hear)
+            self._inputs = open_subscriptions(
+                self, self._settings.values, self._history, self._now, self._hear
+            )
         except InputError as error:
             self.fatal = error
             return TransitionCallbackReturn.FAILURE
@@ -89,8 +91,8 @@ class EqaNode(LifecycleNode):
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._active = False
-        while self._inlets:
-            self._inlets.popitem()[1].close()
+        while self._inputs:
+            self._inputs.popitem()[1].close()
         self._history.clear()
         return TransitionCallbackReturn.SUCCESS
 
@@ -105,8 +107,8 @@ class EqaNode(LifecycleNode):
 
     def abandon_questions(self) -> bool:
         """Tell whoever still waits that the process is ending. Returns whether anybody did."""
-        anybody = bool(self._desk.waiting) or self._pacer.busy
-        self._desk.abandon("The node is shutting down.")
+        anybody = bool(self._requests.waiting) or self._pacer.busy
+        self._requests.abandon("The node is shutting down.")
         self._pacer.stop()
         return anybody
 
@@ -126,19 +128,19 @@ class EqaNode(LifecycleNode):
             self.get_logger().info(f"The model is ready on {self._worker.device}{why}")
 
     def _follow_publishers(self) -> None:
-        for inlet in self._inlets.values():
-            inlet.follow_publishers()
+        for subscription in self._inputs.values():
+            subscription.follow_publishers()
 
     def _look_ahead(self) -> None:
-        idle = self._settings["perceive_ahead"] and not self._desk.waiting
+        idle = self._settings["perceive_ahead"] and not self._requests.waiting
         if idle and (present := self._history.present(self._now())):
             self._worker.watch(present)
 
     def _report(self) -> None:
         if self._settings.configured:
-            model = ModelState(self._worker.device, self._worker.why_cpu, len(self._desk.waiting))
+            model = ModelState(self._worker.device, self._worker.why_cpu, len(self._requests.waiting))
             self._diagnostics.publish(
-                self._history.cameras(self._now()), self._inlets, self._settings.values, model
+                self._history.cameras(self._now()), self._inputs, self._settings.values, model
             )
 
     def _hear(self, message: Any) -> None:
@@ -159,7 +161,7 @@ class EqaNode(LifecycleNode):
         else:
             reply = failure(question, Status.REJECTED, "The node is not active; activate it first.")
             refused, response.answer = True, answer_message(question, reply, request.request_id, 0.0)
-        if refused or self._pacer.busy or self._desk.waiting:
+        if refused or self._pacer.busy or self._requests.waiting:
             await self._pacer.turn(first=not refused)
         return response
 
@@ -177,7 +179,7 @@ class EqaNode(LifecycleNode):
                 return [Moment.of_images(views or ["exo"], images, question.arrival)]
             return self._history.moments(question.arrival, question.stamp, look_back)
 
-        return self._desk.take(question, request_id, moments, self._settings["max_waiting"])
+        return self._requests.take(question, request_id, moments, self._settings["max_waiting"])
 
     def _deliver(self, ticket: Ticket, reply: Reply) -> None:
         latency = time.monotonic() - ticket.received
@@ -197,7 +199,7 @@ class EqaNode(LifecycleNode):
         if "min_confidence" in changes:
             self._worker.set_min_confidence(changes["min_confidence"])
         if "vocabulary" in changes:
-            self._desk.when_done(self._worker.set_vocabulary(changes["vocabulary"]), self._vocabulary_set)
+            self._requests.when_done(self._worker.set_vocabulary(changes["vocabulary"]), self._vocabulary_set)
 
     def _vocabulary_set(self, job: Future[None]) -> None:
         if job.exception() is not None:

@@ -14,7 +14,7 @@ from eqamx_ros import msg
 from eqamx_ros.core.drawing import ROLE_COLORS, draw_answer
 from eqamx_ros.core.terms import VIEWS, Role
 from eqamx_ros.ros.messages import image_message
-from eqamx_ros.streams.answering import Reply
+from eqamx_ros.streams.session import Reply
 
 try:
     from vision_msgs import msg as vision

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.device import why_on_cpu
 from eqamx_ros.ros.settings import Settings
-from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
-from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.lookout import Lookout
+from eqamx_ros.streams.session import Question, Reply, Session, failure
 
 if TYPE_CHECKING:
     from eqamx_ros import Engine
@@ -24,7 +24,7 @@ class Worker:
         self.device = ""  # empty until the model is ready
         self.why_cpu = ""  # empty on a GPU
         self._load_engine = load_engine
-        self._answerer: Answerer | None = None
+        self._session: Session | None = None
         self._lookout: Lookout | None = None
         self._watching: Future[None] | None = None
         self._model_confidence = 0.0
@@ -37,8 +37,8 @@ class Worker:
             paths = {name: settings[name] or None for name in ("encoders", "vocabulary")}
             engine = self._load_engine(settings["model"] or None, device=settings["device"], **paths)
             engine.warm_up()
-            self._answerer, self._model_confidence = Answerer(engine), engine.min_confidence
-            self._lookout = Lookout(self._answerer)
+            self._session, self._model_confidence = Session(engine), engine.min_confidence
+            self._lookout = Lookout(self._session)
             self._apply_confidence(settings["min_confidence"])
             self.why_cpu = why_on_cpu(settings["device"]) if str(engine.device) == "cpu" else ""
             self.device = str(engine.device)
@@ -49,7 +49,7 @@ class Worker:
         """Let go of the model, after the questions that are already waiting."""
 
         def job() -> None:
-            self._answerer, self._lookout, self.device = None, None, ""
+            self._session, self._lookout, self.device = None, None, ""
 
         self._thread.submit(job)
 
@@ -57,9 +57,9 @@ class Worker:
         """Answer one question. The future never holds an exception."""
 
         def job() -> Reply:
-            if self._answerer is None:
+            if self._session is None:
                 return failure(question, Status.ERROR, "The model could not be loaded.")
-            return self._answerer.answer(question, moments)
+            return self._session.answer(question, moments)
 
         if self._watching is not None:
             self._watching.cancel()  # unless it has begun
@@ -75,9 +75,9 @@ class Worker:
         """Use another vocabulary from the next question on."""
 
         def job() -> None:
-            if self._answerer is not None:
-                self._answerer.engine.set_vocabulary(path or None)
-                self._answerer.forget_scene()
+            if self._session is not None:
+                self._session.engine.set_vocabulary(path or None)
+                self._session.forget_scene()
 
         return self._thread.submit(job)
 
@@ -86,5 +86,5 @@ class Worker:
         self._thread.submit(self._apply_confidence, value)
 
     def _apply_confidence(self, value: float) -> None:
-        if self._answerer is not None:
-            self._answerer.engine.min_confidence = self._model_confidence if value < 0 else value
+        if self._session is not None:
+            self._session.engine.min_confidence = self._model_confidence if value < 0 else value

@@ -3,8 +3,8 @@
 Messages are duck-typed: rclpy's and rosbags' both work. Times are integer nanoseconds, and nothing here
 reads a clock.
 
-    history, answerer = History(), Answerer(engine)
-    history.add_image("exo", message, now)
+    buffer, session = FrameBuffer(), Session(engine)
+    buffer.add_image("exo", message, now)
     question = Question("what is that", now)
-    reply = answerer.answer(question, history.moments(now, question.stamp))
+    reply = session.answer(question, buffer.moments(now, question.stamp))
 """

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from eqamx_ros.streams.answering import Answerer
 from eqamx_ros.streams.frame import Frame
-from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.poses import moved
+from eqamx_ros.streams.session import Session
 from eqamx_ros.streams.timing import SECOND
 
 PERIOD = 0.1  # seconds between looks; a pose that lasts from one to the next is being held
@@ -16,19 +16,19 @@ SETTLED = 5 * SECOND
 class Lookout:
     """A view in motion is left alone: whatever was found in it would be stale by the question."""
 
-    def __init__(self, answerer: Answerer) -> None:
-        self._answerer = answerer
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._since: dict[str, Frame] = {}  # the first frame of each view's present pose
         self._surveyed: dict[str, Frame] = {}  # the same, of the last pose that had a thorough look
 
     def watch(self, present: Moment) -> None:
-        """Call it every PERIOD, from the answerer's thread."""
+        """Call it every PERIOD, from the session's thread."""
         with suppress(Exception):  # a question about these frames will meet the same failure, and report it
             self._watch(present)
 
     def _watch(self, present: Moment) -> None:
         held = {view: self._held(view, frame) for view, frame in present.frames.items()}
-        known = self._answerer.perceived
+        known = self._session.perceived
         resting = {view: frame for view, frame in present.frames.items() if held[view] > 0}
         changed = [view for view, frame in resting.items() if view not in known or moved(frame, known[view])]
         due = [
@@ -42,7 +42,7 @@ class Lookout:
             frames = {
                 view: resting.get(view) or known.get(view, frame) for view, frame in present.frames.items()
             }
-            self._answerer.anticipate(Moment(frames), thorough)
+            self._session.anticipate(Moment(frames), thorough)
 
     def _held(self, view: str, frame: Frame) -> int:
         """For how long the view has looked as it does now, in nanoseconds."""

@@ -7,9 +7,9 @@ from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
-from eqamx_ros.streams.answering import Question
 from eqamx_ros.streams.echo import EchoFilter, words_of
 from eqamx_ros.streams.noises import is_filler, without_notes
+from eqamx_ros.streams.session import Question
 from eqamx_ros.streams.timing import SECOND, stamp_of
 from eqamx_ros.streams.transcript import TranscriptReader
 

@@ -9,7 +9,7 @@ import cv2
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.streams.decoding import plain_image
-from eqamx_ros.streams.history import History, Moment
+from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.timing import SECOND, Timing
 
 _VIEW = "exo"
@@ -44,7 +44,7 @@ class VideoFile:
         self._capture.release()
 
     def _read(self, first: int, count: int | None) -> list[Moment]:
-        history, now = History(Timing(gesture_window=_CLIP_WINDOW)), 0
+        history, now = FrameBuffer(Timing(gesture_window=_CLIP_WINDOW)), 0
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, first)
         for number in itertools.islice(itertools.count(1), count):
             found, bgr = self._capture.read()
@@ -64,7 +64,7 @@ class Webcam:
         self._capture = cv2.VideoCapture(number)
         if not self._capture.isOpened():
             raise InputError(f"cannot open webcam {number}; check the number, and that nothing else uses it")
-        self._history, self._lock = History(), threading.Lock()
+        self._history, self._lock = FrameBuffer(), threading.Lock()
         self._started, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()

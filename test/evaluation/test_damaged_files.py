@@ -13,7 +13,7 @@ from eqamx_ros.evaluation import results, scoring
 from eqamx_ros.evaluation.bags.reader import open_bag
 from eqamx_ros.evaluation.replay import offline
 from eqamx_ros.evaluation.replay.plan import make_plan
-from eqamx_ros.streams.answering import Answerer
+from eqamx_ros.streams.session import Session
 from eqamx_ros.streams.timing import Timing
 
 BAGS = [
@@ -56,7 +56,7 @@ def replayed(path, sheet=None):
     warnings = []
     with open_bag(path, warnings.append) as bag:
         plan = make_plan(bag, warnings.append, cameras={}, sheet=sheet)
-        respond = offline.timed(Answerer(StandInSquareEngine()))
+        respond = offline.timed(Session(StandInSquareEngine()))
         return results.collect(offline.replay_plan(plan, respond, Timing(), "", warnings.append))
 
 

@@ -10,8 +10,8 @@ from support.stand_in_squares import square
 
 from eqamx_ros.ros import outputs
 from eqamx_ros.ros.messages import answer_message, image_message
-from eqamx_ros.streams.answering import Answerer, Question
-from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.frame_buffer import Moment
+from eqamx_ros.streams.session import Question, Session
 
 
 def publish(monkeypatch, viewers=0, vision=None):
@@ -25,7 +25,7 @@ def publish(monkeypatch, viewers=0, vision=None):
     )
     frame = image_message(square("red", (1080, 1920)), Header(frame_id="head"))
     question = Question("what colour is that", 0)
-    reply = Answerer(StandInNodeEngine()).answer(question, [Moment.of_images(["exo"], [frame], 0)])
+    reply = Session(StandInNodeEngine()).answer(question, [Moment.of_images(["exo"], [frame], 0)])
     publishers = outputs.Outputs(node)
     publishers.publish(answer_message(question, reply, "1", 0.1), reply, "")
     publishers._painter.shutdown()

@@ -5,9 +5,9 @@ from support.stand_in_node import StandInNodeEngine, pointed_at
 from support.stand_in_squares import square
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.streams.answering import Answerer, Question
 from eqamx_ros.streams.frame import FROZEN
-from eqamx_ros.streams.history import History
+from eqamx_ros.streams.frame_buffer import FrameBuffer
+from eqamx_ros.streams.session import Question, Session
 from eqamx_ros.streams.timing import SECOND
 
 RED = square("red").repeat(2, 0).repeat(2, 1)
@@ -18,7 +18,7 @@ class Cameras:
     """They run at 10 Hz."""
 
     def __init__(self):
-        self.history, self.now = History(), 100 * SECOND
+        self.history, self.now = FrameBuffer(), 100 * SECOND
 
     def send(self, **messages):
         self.now += SECOND // 10
@@ -31,7 +31,7 @@ class Cameras:
 
     def ask(self):
         question = Question("what colour is that", self.now)
-        return Answerer(StandInNodeEngine()).answer(question, self.history.moments(self.now))
+        return Session(StandInNodeEngine()).answer(question, self.history.moments(self.now))
 
     @property
     def exo(self):

@@ -4,17 +4,17 @@ from support.camera_messages import raw
 from support.stand_in_node import StandInNodeEngine, pointed_at
 from support.stand_in_squares import square
 
-from eqamx_ros.streams.answering import Answerer, Question
-from eqamx_ros.streams.history import History
+from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.lookout import PERIOD, Lookout
+from eqamx_ros.streams.session import Question, Session
 from eqamx_ros.streams.timing import SECOND
 
 
 class WatchfulRobot:
     def __init__(self):
-        self.history, self.engine, self.now = History(), StandInNodeEngine(), 100 * SECOND
-        self.answerer = Answerer(self.engine)
-        self.lookout = Lookout(self.answerer)
+        self.history, self.engine, self.now = FrameBuffer(), StandInNodeEngine(), 100 * SECOND
+        self.session = Session(self.engine)
+        self.lookout = Lookout(self.session)
 
     def watch(self, seconds, **cameras):
         """Each camera is a picture, or a function of the frame's number."""
@@ -27,7 +27,7 @@ class WatchfulRobot:
 
     def ask(self):
         question = Question("what colour is that", self.now)
-        return self.answerer.answer(question, self.history.moments(self.now)).answer
+        return self.session.answer(question, self.history.moments(self.now)).answer
 
 
 @pytest.fixture
@@ -57,9 +57,9 @@ def test_a_camera_in_motion_costs_nothing_and_does_not_hold_up_the_others(robot)
     robot.watch(10, ego=walking)
     assert robot.engine.observed == 0
     robot.watch(1, ego=walking, exo=square("red"))
-    walked = robot.answerer.perceived["ego"]
+    walked = robot.session.perceived["ego"]
     robot.watch(1, ego=walking, exo=square("blue"))
-    assert (robot.engine.observed, robot.answerer.perceived["ego"]) == (2, walked)
+    assert (robot.engine.observed, robot.session.perceived["ego"]) == (2, walked)
 
 
 def test_frames_that_fail_are_tried_once_and_the_question_reports_it(robot, monkeypatch):
@@ -77,6 +77,6 @@ def test_frames_that_fail_are_tried_once_and_the_question_reports_it(robot, monk
 def test_a_clock_that_jumps_back_does_not_stop_the_watch(robot):
     robot.watch(1, exo=square("red"))
     robot.now -= 50 * SECOND
-    robot.answerer.forget_scene()
+    robot.session.forget_scene()
     robot.watch(1, exo=square("red"))
     assert robot.engine.observed == 2

@@ -11,9 +11,9 @@ from support.stand_in_squares import StandInSquareEngine
 from eqamx_ros.core.depth import locate
 from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import ROTATIONS
-from eqamx_ros.streams.answering import Answerer, Question
 from eqamx_ros.streams.frame import Camera
-from eqamx_ros.streams.history import History
+from eqamx_ros.streams.frame_buffer import FrameBuffer
+from eqamx_ros.streams.session import Question, Session
 
 BOX, CENTRE, FOCAL = (250, 40, 274, 72), (150.0, 125.0), 260.0
 RGB, DEPTH = np.full((240, 320, 3), 120, np.uint8), np.full((240, 320), 2000, np.uint16)
@@ -38,12 +38,12 @@ def info(width=320, height=240, focal=FOCAL, centre=CENTRE, frame_id="colour", *
 
 def look(rgb=RGB, depth=DEPTH, calibration=None, camera=None, depth_frame="colour"):
     """The reply, the camera's problem in the diagnostics, and the picture that the engine got."""
-    history, engine = History(setup={"exo": camera or Camera()}), PlacingEngine()
+    history, engine = FrameBuffer(setup={"exo": camera or Camera()}), PlacingEngine()
     encoding = "32FC1" if depth.dtype == np.float32 else "16UC1"
     history.add_depth("exo", raw(depth, encoding, frame_id=depth_frame), 1)
     history.add_camera_info("exo", calibration or info())
     history.add_image("exo", raw(rgb, frame_id="colour"), 1)
-    reply = Answerer(engine).answer(Question("where is the square", 1), history.moments(1))
+    reply = Session(engine).answer(Question("where is the square", 1), history.moments(1))
     return reply, history.cameras(1)["exo"].problem, engine.seen
 
 

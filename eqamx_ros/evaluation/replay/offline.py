@@ -1,4 +1,4 @@
-"""Feed a bag through the node's history, listener and answerer, on the bag's clock."""
+"""Feed a bag through the node's history, listener and session, on the bag's clock."""
 
 import re
 import time
@@ -15,9 +15,9 @@ from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.replay.cues import Cue
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import Source
-from eqamx_ros.streams.answering import Answerer, Question, Reply, failure
 from eqamx_ros.streams.frame import Camera
-from eqamx_ros.streams.history import History, Moment
+from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
+from eqamx_ros.streams.session import Question, Reply, Session, failure
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import SECOND, Timing
 
@@ -27,12 +27,12 @@ Responder = Callable[[Cue, Question, Sequence[Moment]], tuple[Reply, float | Non
 _STRETCH_SECONDS = 10  # questions this close are about much the same scene, and are resampled together
 
 
-def timed(answerer: Answerer) -> Responder:
+def timed(session: Session) -> Responder:
     """Answer here and now."""
 
     def respond(_: Cue, question: Question, moments: Sequence[Moment]) -> tuple[Reply, float]:
         start = time.perf_counter()
-        return answerer.answer(question, moments), time.perf_counter() - start
+        return session.answer(question, moments), time.perf_counter() - start
 
     return respond
 
@@ -58,7 +58,7 @@ def replay_plan(
     setup: Mapping[str, Camera] | None = None,
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     """Each prediction with its images. Only the history's few seconds of frames are ever held."""
-    history, listener = History(timing, setup), Listener(wake_phrase)
+    history, listener = FrameBuffer(timing, setup), Listener(wake_phrase)
     dropped: Counter[str] = Counter()
     warned: set[str] = set()
     for now, event in timeline(plan):
@@ -85,7 +85,7 @@ def replay_plan(
             yield _prediction(event, reply, None, now - plan.bag.start), {}
 
 
-def _remember(history: History, source: Source, message: Message, now: int) -> None:
+def _remember(history: FrameBuffer, source: Source, message: Message, now: int) -> None:
     if source.kind == "info":
         history.add_camera_info(source.view, message.deserialize())
     else:

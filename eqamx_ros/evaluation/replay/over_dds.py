@@ -16,9 +16,9 @@ from eqamx_ros.evaluation.replay.pacing import paced, playable
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.ros.settings import SETTINGS
-from eqamx_ros.streams.answering import Question, Reply, failure
 from eqamx_ros.streams.decoding import decode_image
-from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.frame_buffer import Moment
+from eqamx_ros.streams.session import Question, Reply, failure
 from eqamx_ros.streams.timing import SECOND
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ _NOTHING = ("", "", False)
 _POLICIES = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
 
 
-class Inlet:
+class AdaptiveSubscription:
     """One input topic. A message that `take` refuses with InputError is counted and dropped.
 
     `expected` is the type and reliability to listen with until a publisher shows its own. `fields` names

@@ -14,7 +14,7 @@ from eqamx_ros.streams.frame import Camera, Frame, frame_id_of
 from eqamx_ros.streams.geometry import geometry_of
 from eqamx_ros.streams.poses import earlier_poses
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
-from eqamx_ros.streams.track import PictureTrack, Track
+from eqamx_ros.streams.topic_buffer import PictureBuffer, TopicBuffer
 
 _DEPTH_LAG = 0.5  # seconds; older depth would put a moved object where it used to be
 _INFOS = 4  # kept for each view, since several cameras may publish on one topic
@@ -68,14 +68,14 @@ class CameraState:
     problem: str = ""  # anything else that is wrong, such as why it gives no positions
 
 
-class History:
+class FrameBuffer:
     """The recent frames of every camera. `now` is always the receiver's clock: a node's, or a bag's."""
 
     def __init__(self, timing: Timing | None = None, setup: Mapping[str, Camera] | None = None) -> None:
         self.timing = timing or Timing()
         self.setup = dict(setup or {})  # by view; a camera that is not named is upright and raw
-        self._images: dict[str, PictureTrack] = defaultdict(PictureTrack)
-        self._depth: dict[str, Track] = defaultdict(Track)
+        self._images: dict[str, PictureBuffer] = defaultdict(PictureBuffer)
+        self._depth: dict[str, TopicBuffer] = defaultdict(TopicBuffer)
         self._camera_info: dict[str, dict[str, Any]] = defaultdict(dict)  # by view, then by frame_id
 
     def add_image(self, view: str, message: Any, now: int) -> None:

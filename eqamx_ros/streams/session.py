@@ -13,8 +13,8 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.frame import Frame
+from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.geometry import Geometry, geometry_of
-from eqamx_ros.streams.history import Moment
 from eqamx_ros.streams.poses import differ
 from eqamx_ros.streams.timing import SECOND
 
@@ -65,7 +65,7 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     return None
 
 
-class Answerer:
+class Session:
     """Asks the engine, and remembers the conversations and the last scene. Use it from one thread."""
 
     def __init__(self, engine: "Engine") -> None:

@@ -4,16 +4,16 @@ from support.camera_messages import camera_info, raw
 from support.stand_in_node import StandInNodeEngine, pointed_at
 from support.stand_in_squares import square
 
-from eqamx_ros.streams.answering import CONVERSATION_SECONDS, MAX_CONVERSATIONS, Answerer, Question
-from eqamx_ros.streams.history import History
+from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.poses import MAX_EARLIER_POSES
+from eqamx_ros.streams.session import CONVERSATION_SECONDS, MAX_CONVERSATIONS, Question, Session
 from eqamx_ros.streams.timing import SECOND
 
 
 class Robot:
     def __init__(self):
-        self.history, self.engine, self.now = History(), StandInNodeEngine(), 100 * SECOND
-        self.answerer = Answerer(self.engine)
+        self.history, self.engine, self.now = FrameBuffer(), StandInNodeEngine(), 100 * SECOND
+        self.session = Session(self.engine)
 
     def see(self, rgb, seconds=0.1, views=("exo",)):
         for _ in range(round(seconds * 30)):
@@ -23,7 +23,7 @@ class Robot:
 
     def ask(self, text="what colour is that", conversation=""):
         question = Question(text, self.now, conversation=conversation)
-        return self.answerer.answer(question, self.history.moments(self.now)).answer
+        return self.session.answer(question, self.history.moments(self.now)).answer
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_the_gesture_is_sought_back_from_a_stamp_and_not_after_it(robot):
     robot.see(pointed_at("green"), 1)
     question = Question("what colour is that", robot.now, stamp)
     replies = (
-        robot.answerer.answer(question, robot.history.moments(robot.now, stamp, b)) for b in (True, False)
+        robot.session.answer(question, robot.history.moments(robot.now, stamp, b)) for b in (True, False)
     )
     assert [reply.answer.value for reply in replies] == ["red", "blue"]
 

@@ -15,8 +15,8 @@ from rclpy.task import Future as RosFuture
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.worker import Worker
-from eqamx_ros.streams.answering import Question, Reply, failure, refusal
-from eqamx_ros.streams.history import Moment
+from eqamx_ros.streams.frame_buffer import Moment
+from eqamx_ros.streams.session import Question, Reply, failure, refusal
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class Ticket:
     answered: RosFuture = field(default_factory=RosFuture)  # for a service call to await
 
 
-class Desk:
+class RequestQueue:
     """Passes questions to the worker, and brings its results back to the executor's thread."""
 
     def __init__(self, node: Node, worker: Worker, deliver: Callable[[Ticket, Reply], None]) -> None:

@@ -7,9 +7,9 @@ from support.stand_in_squares import square
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.streams import track
+from eqamx_ros.streams import topic_buffer
 from eqamx_ros.streams.frame import Frame
-from eqamx_ros.streams.history import History, Moment
+from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.timing import SECOND, Timing
 
 RED = square("red")
@@ -34,18 +34,18 @@ def times(moment, clock="arrival"):
 
 
 def test_a_camera_that_delivers_late_is_matched_by_stamp():
-    history = film(History(Timing(slop=0.01)), 100, 102, exo=0, top=-0.2)
+    history = film(FrameBuffer(Timing(slop=0.01)), 100, 102, exo=0, top=-0.2)
     assert times(history.moments(ns(102))[0], "stamp") == {"exo": 101.8, "top": 101.8}
 
 
 @pytest.mark.parametrize("offset", [-0.5, 1.5, 3600, -5, 5, None])
 def test_a_camera_with_a_wrong_clock_still_gives_its_current_frame(offset):
-    history = film(History(), 100, 108, exo=0, top=offset)
+    history = film(FrameBuffer(), 100, 108, exo=0, top=offset)
     assert times(history.moments(ns(108))[0]) == {"exo": 108, "top": 108}
 
 
 def test_skew_is_measured_and_syncing_by_arrival_ignores_it():
-    history = film(History(Timing(sync_by="arrival")), 100, 104, exo=0, top=0.5, ego=None)
+    history = film(FrameBuffer(Timing(sync_by="arrival")), 100, 104, exo=0, top=0.5, ego=None)
     assert times(history.moments(ns(104))[0]) == {"exo": 104, "ego": 104, "top": 104}
     cameras = history.cameras(ns(104))
     assert [cameras[view].skew for view in VIEWS] == [None, 0, pytest.approx(0.5)]
@@ -53,18 +53,18 @@ def test_skew_is_measured_and_syncing_by_arrival_ignores_it():
 
 
 def test_a_dead_camera_is_left_out_and_taken_back():
-    history = film(film(History(), 100, 101, exo=0, top=0), 101.1, 104, top=0)
+    history = film(film(FrameBuffer(), 100, 101, exo=0, top=0), 101.1, 104, top=0)
     assert times(history.moments(ns(104))[0]) == {"top": 104}
     assert not history.cameras(ns(104))["exo"].live
     assert set(film(history, 104.1, 104.1, exo=0, top=0).moments(ns(104.1))[0].frames) == {"exo", "top"}
 
 
 def test_stale_frames_are_not_passed_off_as_current():
-    assert film(History(), 100, 101, exo=0).moments(ns(104)) == []
+    assert film(FrameBuffer(), 100, 101, exo=0).moments(ns(104)) == []
 
 
 def test_a_stamp_picks_the_frames_of_its_time():
-    history = film(History(), 100, 108, exo=0, ego=0)
+    history = film(FrameBuffer(), 100, 108, exo=0, ego=0)
     assert [times(moment) for moment in history.moments(ns(108), ns(102.52))] == [
         {"exo": 102.5, "ego": 102.5}
     ]
@@ -72,29 +72,29 @@ def test_a_stamp_picks_the_frames_of_its_time():
 
 @pytest.mark.parametrize("stamp", [95, 109, 125])
 def test_a_stamp_outside_the_history_has_no_frames(stamp):
-    assert film(History(), 100, 120, exo=0).moments(ns(120), ns(stamp)) == []
+    assert film(FrameBuffer(), 100, 120, exo=0).moments(ns(120), ns(stamp)) == []
 
 
 @pytest.mark.parametrize("offset", [None, -50])
 def test_a_stamp_on_the_receivers_clock_works_with_cameras_on_another(offset):
-    assert times(film(History(), 100, 108, exo=offset).moments(ns(108), ns(103))[0]) == {"exo": 103}
+    assert times(film(FrameBuffer(), 100, 108, exo=offset).moments(ns(108), ns(103))[0]) == {"exo": 103}
 
 
 def test_stamps_that_jump_back_clear_the_history():
-    history = film(film(History(), 100, 104, exo=0), 104.1, 104.2, exo=-4)
+    history = film(film(FrameBuffer(), 100, 104, exo=0), 104.1, 104.2, exo=-4)
     assert times(history.moments(ns(104.2))[0], "stamp") == {"exo": 100.2}
     assert times(history.moments(ns(104.2), ns(100.1))[0]) == {"exo": 104.1}
 
 
 def test_a_clock_that_jumps_back_clears_the_history():
-    history = film(History(), 100, 104, exo=0, top=0)
+    history = film(FrameBuffer(), 100, 104, exo=0, top=0)
     assert history.moments(ns(100)) == []
     assert times(film(history, 100.5, 101, exo=0).moments(ns(101))[0]) == {"exo": 101}
 
 
 def test_large_frames_are_thinned_to_the_budget_and_still_span_the_gesture(monkeypatch):
-    monkeypatch.setattr(track, "MAX_BYTES", 6 * RED.nbytes)
-    kept, message = track.Track(), raw(RED)
+    monkeypatch.setattr(topic_buffer, "MAX_BYTES", 6 * RED.nbytes)
+    kept, message = topic_buffer.TopicBuffer(), raw(RED)
     for tick in range(1, 1801):
         kept.add(Frame(message, 0, ns(tick / 30)), 10)
         ages = [tick / 30 - frame.arrival / SECOND for frame in kept.frames]
@@ -104,7 +104,7 @@ def test_large_frames_are_thinned_to_the_budget_and_still_span_the_gesture(monke
 
 
 def test_a_broken_frame_leaves_the_history_as_it_was():
-    history = film(History(), 100, 101, exo=0)
+    history = film(FrameBuffer(), 100, 101, exo=0)
     with pytest.raises(InputError):
         history.add_image("exo", raw(RED, "nonsense"), ns(101.5))
     assert times(history.moments(ns(101.5))[0]) == {"exo": 101}
@@ -124,7 +124,7 @@ EVENTS = st.lists(
 @given(EVENTS, st.floats(0, 3), st.sampled_from(["stamp", "arrival"]))
 def test_whatever_arrives_the_present_is_fresh_and_has_every_live_camera(events, pause, sync_by):
     timing = Timing(sync_by=sync_by)
-    history, now, last = History(timing), ns(100), {}
+    history, now, last = FrameBuffer(timing), ns(100), {}
     for view, step, offset in events:
         now = last[view] = now + ns(step)
         history.add_image(view, raw(RED, stamp=0 if offset is None else now / SECOND + offset), now)
@@ -143,7 +143,7 @@ def test_triggered_cameras_are_matched_exactly_whatever_their_delays(delays, see
         for tick in range(20)
         for index, view in enumerate(VIEWS)
     )
-    history = History(Timing(slop=0.01))
+    history = FrameBuffer(Timing(slop=0.01))
     for arrival, view, stamp in (entry for entry in arrivals if entry[0] < 100.6):
         history.add_image(view, raw(RED, stamp=stamp), ns(arrival))
     stamps = times(history.moments(ns(100.6))[0], "stamp")

@@ -16,7 +16,7 @@ _STATISTICS_FRAMES = 30
 _COUNTER_IDS = 5  # so many frame_ids in a row that all differ are one camera's frame numbers
 
 
-class Track:
+class TopicBuffer:
     """Frames in order of arrival. Past its budget it thins them, the older the more."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Track:
         return frame.arrival < last.arrival or 0 < frame.stamp < last.stamp - _REORDERING
 
 
-class PictureTrack(Track):
+class PictureBuffer(TopicBuffer):
     """The pictures of one camera. It keeps out a second camera on the topic, and marks frozen frames."""
 
     def __init__(self) -> None:
