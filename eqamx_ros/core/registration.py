@@ -35,17 +35,17 @@ def _edge_agreement(depth: Floats, rgb: Rgb) -> tuple[float, float]:
     size = (_WIDTH, round(_WIDTH * rgb.shape[0] / rgb.shape[1]))
     if not 4 * _REACH < size[1] < 4 * _WIDTH:
         return 0.0, 0.0
-    outlines = _outlines(cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT))
+    outlines = _outlines(np.asarray(cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)))
     if outlines.sum() < _LEAST_OUTLINE:
         return 0.0, 0.0
-    edges = _edges(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
+    edges = _edges(np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)))
     outlines = _ridges(outlines)
 
     def correlations(zoom: float) -> Floats:
         """(2 * _REACH + 1,) * 2: one for each shift."""
         about_centre = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), 0, zoom)
         zoomed = cv2.warpAffine(outlines, about_centre, size)[_REACH:-_REACH, _REACH:-_REACH]
-        return cv2.matchTemplate(edges, zoomed, cv2.TM_CCORR_NORMED)
+        return np.asarray(cv2.matchTemplate(edges, zoomed, cv2.TM_CCORR_NORMED))
 
     shifted = correlations(1)
     in_place = shifted[(slice(_REACH - _NEAR, _REACH + _NEAR + 1),) * 2]

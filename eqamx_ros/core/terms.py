@@ -30,7 +30,7 @@ class Task(Term):
 
 
 class Status(Term):
-    """How a question fared. Only the node uses the last three."""
+    """How a question fared. Only the node uses the last two."""
 
     ANSWERED = "answered"
     AMBIGUOUS = "ambiguous"

@@ -59,7 +59,9 @@ def _flickers(*messages: Any) -> bool:
     shift, certainty = cv2.phaseCorrelate(
         *(np.ascontiguousarray(picture[..., 1]) for picture in pictures[1:])
     )
-    if np.hypot(*shift) > _STILL_PIXELS and certainty > _SURE_SHIFT:  # fine texture flickers as it passes
+    if (
+        np.linalg.norm(shift) > _STILL_PIXELS and certainty > _SURE_SHIFT
+    ):  # fine texture flickers as it passes
         return False
     first, second = pictures[1] - pictures[0], pictures[2] - pictures[1]
 
