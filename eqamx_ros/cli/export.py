@@ -65,7 +65,7 @@ def _pack(source: Path, out: Path, form: Format, encoders: Path | None, force: b
         raise InputError(f"{out} is what is being exported; choose another --out")
     refuse_overwrite(out, force)
     check_writable(out if form is Format.BUNDLE else out / "config.json")
-    from eqamx_ros.inference.packing import pack_bundle, pack_programs
+    from eqamx_ros.engine.packing import pack_bundle, pack_programs
     from eqamx_ros.model.config import ModelConfig
 
     with scratch_folder(Path(gettempdir(), "eqamx-export")) as scratch:

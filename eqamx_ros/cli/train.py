@@ -1,4 +1,4 @@
-"""`eqamx train`: train a model on a generated dataset."""
+"""`eqamx train`: train a model on a generated dataset and on photographs."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,9 @@ from eqamx_ros.core.errors import InputError
 def train(
     data: Annotated[Path, typer.Option(help="A dataset from `eqamx generate`, with a train split.")],
     out: Annotated[Path, typer.Option(help="The run's folder. Name it again to resume.")],
+    photos: Annotated[
+        Path | None, typer.Option(help="Photographs in COCO's format: annotations.json and images/.")
+    ] = None,
     model: Annotated[
         str, typer.Option(help="grounded, or one of the paper's: dual_encoder, clip, visualbert, vilt.")
     ] = "grounded",
@@ -35,6 +38,8 @@ def train(
 
     if model not in (GROUNDED, *KINDS):
         raise InputError(f"there is no model {model!r}; use --model with {GROUNDED}, {', '.join(KINDS)}")
+    if photos and model != GROUNDED:
+        raise InputError(f"the {model} model learns from questions, not from boxes; leave out --photos")
     if model == GROUNDED:
         from eqamx_ros.training.recipe import read_recipe
 
@@ -44,7 +49,7 @@ def train(
             from eqamx_ros.training.pipeline import Pipeline
 
         recipe = recipe.shortened(max_steps) if max_steps else recipe
-        Pipeline(data, out, recipe, choose_device(device), encoders, devices, nodes).train()
+        Pipeline(data, photos, out, recipe, choose_device(device), encoders, devices, nodes).train()
     else:
         from eqamx_ros.training.paper.recipe import read_paper_recipe
 

@@ -13,9 +13,9 @@ from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.query import Query
 from eqamx_ros.data.questions import Question
+from eqamx_ros.engine.loading import load_model
+from eqamx_ros.engine.reading import read_question
 from eqamx_ros.inference.encoders import find_encoder, reading_encoder
-from eqamx_ros.inference.loading import load_network
-from eqamx_ros.inference.reading import read_question
 from eqamx_ros.model.config import GROUNDED, ModelConfig
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
@@ -27,7 +27,7 @@ def load_reader(model: Path, known: Sequence[str], encoders: Path | None = None)
         raise ModelError(
             f"{model} holds a {config.kind} model, which has no question reader; use a grounded one"
         )
-    reader = load_network(model, config, torch.device("cpu")).question_reader
+    reader = load_model(model, torch.device("cpu"))[1].question_reader
     with reading_encoder(find_encoder(config.encoders["sentences"], encoders)) as folder:
         encoder = SentenceEncoder(folder)
     return lambda text: read_question(text, encoder, reader, known)[0]

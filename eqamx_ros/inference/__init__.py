@@ -1,1 +1,1 @@
-"""Load a model, observe a scene, answer questions."""
+"""What every kind of model needs before it can run: a device, and its frozen encoders' files."""

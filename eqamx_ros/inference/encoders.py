@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from eqamx_ros.core.errors import EqaError, InputError, ModelError, SetupError
-from eqamx_ros.model.towers import damaged_encoder
+from eqamx_ros.model.encoders.towers import damaged_encoder
 
 # The hub's commit for each repository that we name. A trained model fits the features of these and no others.
 REVISIONS = {

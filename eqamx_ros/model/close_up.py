@@ -5,8 +5,8 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.patch_encoder import PATCH
-from eqamx_ros.model.pixels import resize
+from eqamx_ros.model.encoders.patch_encoder import PATCH
+from eqamx_ros.model.encoders.pixels import resize
 
 CLOSE_UP_PATCHES = 8
 DETAIL_PATCHES, DETAIL_METRES = 10, 0.27  # of a detail, in which a finger is three patches long

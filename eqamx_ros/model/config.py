@@ -7,8 +7,10 @@ from typing import Any
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.files import write_atomically
+from eqamx_ros.model.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+READABLE_FORMATS = (1, 2)
 CONFIG = "config.json"
 WEIGHTS = "weights.safetensors"  # the source of truth
 GRAPH = "model.ts"  # the same weights as TorchScript, which is what runs
@@ -30,6 +32,7 @@ class ModelConfig:
     encoders: dict[str, str] = field(default_factory=lambda: dict(ENCODERS))  # role to hub repository
     options: dict[str, Any] = field(default_factory=dict)  # the network's constructor arguments
     checksums: dict[str, str] = field(default_factory=dict)  # file name to SHA-256
+    settings: Settings = field(default_factory=Settings)  # of a grounded model
     format_version: int = FORMAT_VERSION
 
     def write(self, folder: Path) -> None:
@@ -59,12 +62,14 @@ class ModelConfig:
         """`source` is the file to blame."""
         try:
             fields = json.loads(content)
-            if fields["format_version"] != FORMAT_VERSION:
+            if fields["format_version"] not in READABLE_FORMATS:
                 raise ModelError(
                     f"{source} has model format {fields['format_version']!r}, but this release reads "
-                    f"{FORMAT_VERSION}; upgrade eqamx_ros"
+                    f"up to {FORMAT_VERSION}; upgrade eqamx_ros"
                 )
             tables = {key: dict(fields[key]) for key in ("encoders", "options", "checksums")}
-            return cls(str(fields["kind"]), tables["encoders"], tables["options"], tables["checksums"])
+            settings = Settings.parse(fields.get("settings", {}))
+            version = int(fields["format_version"])
+            return cls(str(fields["kind"]), **tables, settings=settings, format_version=version)
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{source} is damaged ({error!r}); export or install the model again") from error

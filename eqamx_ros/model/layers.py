@@ -44,3 +44,27 @@ class SetAttention(nn.Module):
         logits = parts[0] @ parts[1].transpose(2, 3) * parts.shape[-1] ** -0.5 + log_weights[:, None, None]
         members = members + self.merge((logits.softmax(-1) @ parts[2]).transpose(1, 2).flatten(2))
         return members + self.feed(members)
+
+
+class Contest(nn.Module):
+    """Lets each box hear from those that overlap it most, so that it can give way to a better one."""
+
+    def __init__(self, width: int, pair_features: int, neighbours: int = 10) -> None:
+        super().__init__()
+        self.neighbours = neighbours
+        self.own, self.rival = nn.Linear(width, width), nn.Linear(width, width)
+        self.pair, self.message = nn.Linear(pair_features, width), nn.Linear(width, width)
+
+    def forward(self, boxes: Tensor, pairs: Tensor, iou: Tensor) -> Tensor:
+        """(batch, n, width) from the same, the features of pairs (batch, n, n, features) and their IoU."""
+        others = iou * (1 - torch.eye(iou.shape[1], device=iou.device))
+        overlap, nearest = others.topk(self.neighbours)
+        rows = torch.arange(boxes.shape[0], device=boxes.device)[:, None, None]
+        heard = pairs.gather(2, nearest[..., None].expand(-1, -1, -1, pairs.shape[3]))
+        hidden = (self.pair(heard) + self.own(boxes)[:, :, None] + self.rival(boxes)[rows, nearest]).relu()
+        return (self.message(hidden).relu() * (overlap > 0)[..., None]).amax(2)
+
+
+def pick(values: Tensor, indices: Tensor) -> Tensor:
+    """From (batch, n, ...) the members (batch, k) of each row, as (batch, k, ...)."""
+    return values[torch.arange(indices.shape[0], device=indices.device)[:, None], indices]

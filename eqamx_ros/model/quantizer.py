@@ -30,8 +30,8 @@ class Quantizer(nn.Module):
         """(..., dim) to the quantized (..., dim), the code numbers (..., groups) and the loss (...)."""
         groups, _, width = self.codebooks.shape
         segments = embeddings.reshape(-1, groups, width).transpose(0, 1)  # (groups, n, width)
-        closeness = 2 * segments.detach() @ self.codebooks.detach().transpose(1, 2)
-        indices = (closeness - self.codebooks.detach().square().sum(-1)[:, None]).argmax(-1)
+        books = self.codebooks.detach().transpose(1, 2)
+        indices = torch.baddbmm(books.square().sum(1, True), segments.detach(), books, alpha=-2).min(-1)[1]
         codes = self.codebooks.gather(1, indices[..., None].expand(-1, -1, width))
         pull = (codes - segments.detach()).square().sum(-1)
         commitment = (segments - codes.detach()).square().sum(-1)

@@ -9,9 +9,9 @@ import torch
 from tokenizers import Encoding
 from torch import Tensor, nn
 
-from eqamx_ros.model import minilm
+from eqamx_ros.model.encoders import minilm
+from eqamx_ros.model.encoders.towers import Towers, towers_of
 from eqamx_ros.model.torchscript import unprofiled
-from eqamx_ros.model.towers import Towers, towers_of
 
 FEATURES = minilm.FEATURES
 # A recogniser's punctuation is a guess, so none is read. Apostrophes inside words stay.

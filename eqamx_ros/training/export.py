@@ -1,19 +1,24 @@
 """Turn a finished run into a model folder."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from safetensors.torch import save
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
 
-from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.files import refuse_overwrite, write_atomically
-from eqamx_ros.inference.loading import checksum
+from eqamx_ros.engine.loading import checksum, from_format_1
+from eqamx_ros.engine.migration import FORMAT_1_PARTS
 from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
-from eqamx_ros.model.grounded import GroundedNetwork
+from eqamx_ros.model.network import Network
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.torchscript import to_torchscript
 from eqamx_ros.training.paper.export import paper_files
-from eqamx_ros.training.run import RECIPE, load_stage
+from eqamx_ros.training.recipe import read_recipe
+from eqamx_ros.training.run import RECIPE, load_stage, stage_part, stage_weights
 
 
 def export(run: Path, out: Path, force: bool = False) -> None:
@@ -24,16 +29,43 @@ def export(run: Path, out: Path, force: bool = False) -> None:
         raise InputError(f"{out} is the run itself; choose another --out")
     refuse_overwrite(out, force)
     config = ModelConfig.read(run)
-    files = paper_files(run, config) if config.kind in KINDS else _grounded_files(run, config)
+    if config.kind in KINDS:
+        _write_files(out, config, paper_files(run, config))
+    elif config.format_version == 1:
+        write_network(out, *from_format_1(config, _format_1_weights(run), run))
+    else:
+        write_network(out, config, _trained_network(run, config))
+
+
+def write_network(out: Path, config: ModelConfig, network: Network) -> None:
+    """Write a grounded model's folder."""
+    _write_files(out, config, {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)})
+
+
+def _write_files(out: Path, config: ModelConfig, files: Mapping[str, bytes]) -> None:
+    """The config comes last, so a folder that has one is complete."""
     for name, content in files.items():
         write_atomically(out / name, content)
-    # The config comes last, so a folder that has one is complete.
     replace(config, checksums={name: checksum(content) for name, content in files.items()}).write(out)
 
 
-def _grounded_files(run: Path, config: ModelConfig) -> dict[str, bytes]:
-    network = GroundedNetwork(**config.options)
-    load_stage(run, "probes", network, whole=False)
-    for name, part in network.named_children():
-        load_stage(run, name, part)
-    return {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)}
+def _trained_network(run: Path, config: ModelConfig) -> Network:
+    network = Network(**config.options, settings=config.settings)
+    for name in read_recipe().stages:
+        load_stage(run, name, stage_part(network, name))
+    return network
+
+
+def _format_1_weights(run: Path) -> dict[str, Tensor]:
+    """What the migration reads, under the keys of a format 1 model."""
+    weights: dict[str, Tensor] = {}
+    for stage in ("probes", *FORMAT_1_PARTS):
+        try:
+            tensors = load_file(stage_weights(run, stage))
+        except (OSError, SafetensorError) as error:
+            raise ModelError(
+                f"{run} is a format 1 run whose {stage_weights(run, stage).name} is missing or damaged, and "
+                "this release cannot continue it; run `eqamx train` with another --out"
+            ) from error
+        weights |= {key if stage == "probes" else f"{stage}.{key}": value for key, value in tensors.items()}
+    return weights

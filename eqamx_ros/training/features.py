@@ -1,4 +1,4 @@
-"""The frozen encoders' features, computed once by the very path that inference takes, and cached."""
+"""The gesture readers' samples, encoded once by the very path that inference takes, and cached."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -16,9 +16,7 @@ from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
-from eqamx_ros.model.detector import Detections, Detector
-from eqamx_ros.model.namer import Namer
-from eqamx_ros.model.patch_encoder import PatchEncoder
+from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.sim.cameras import roaming_camera
 from eqamx_ros.sim.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.layout import make_room_world, make_world
@@ -44,32 +42,16 @@ class FeatureCache:
         self._folder, self._device, self._encoders = folder / f"v{_VERSION}", device, encoders
 
     @cached_property
-    def detector(self) -> Detector:
-        """The frozen detector, loaded when first needed."""
-        with loading_encoder(find_encoder(ENCODERS["detector"], self._encoders)) as folder:
-            return Detector(folder, self._device)
-
-    @cached_property
     def patch_encoder(self) -> PatchEncoder:
         """The frozen dense encoder, loaded when first needed."""
         with loading_encoder(find_encoder(ENCODERS["patches"], self._encoders)) as folder:
             return PatchEncoder(folder, self._device)
-
-    @cached_property
-    def namer(self) -> Namer:
-        """The frozen encoder of the second look, loaded when first needed."""
-        return Namer(find_encoder(ENCODERS["namer"], self._encoders), self._device)
 
     def scene(self, record: SceneRecord) -> list[Features]:
         """For each of VIEWS: the gesture reader's samples."""
         rng = np.random.default_rng(record.world.seed)
         views = (self._view(record, view, rng) for view in VIEWS)
         return self._kept(f"{record.name}-{record.world.seed}", views)
-
-    def detections(self, record: SceneRecord) -> list[Detections]:
-        """For each of VIEWS."""
-        views = self._kept(f"{record.name}-{record.world.seed}-boxes", self._detect(record))
-        return [Detections(view["boxes"], view["embeddings"].float()) for view in views]
 
     def practice(self, index: int) -> list[Features]:
         """Gesture samples from cameras that roam round a world, which is rendered here and not kept."""
@@ -89,10 +71,6 @@ class FeatureCache:
         if not path.exists():
             _store(path, list(views))
         return _fetch(path)
-
-    def _detect(self, record: SceneRecord) -> Iterator[Features]:
-        for view in self.detector.detect_all([read_image(record.image_path(view)) for view in VIEWS]):
-            yield {"boxes": view.boxes, "embeddings": view.embeddings.half()}
 
     def _practice(self, index: int) -> Iterator[Features]:
         world = (make_world if index % _ROOM_EVERY else make_room_world)(_PRACTICE_SEED, index)

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from eqamx_ros.core.speaker import EYE, KNUCKLE
-from eqamx_ros.model.gesture_reader import cell_centers, rays_under
+from eqamx_ros.model.gesture import cell_centers, rays_under
 from eqamx_ros.training.features import Features
 from eqamx_ros.training.stage import StageTraining, Table, masked_mean
 

@@ -5,21 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from eqamx_ros.core.boxes import Floats
-from eqamx_ros.core.speaker import (
-    ELBOW,
-    EYE,
-    EYES,
-    FINGERTIP,
-    HALF_SIZE,
-    HAND,
-    KNUCKLE,
-    POINTS,
-    SHOULDER,
-    WRIST,
-)
+from eqamx_ros.core.speaker import ELBOW, EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.model.geometry import BOXES
+from eqamx_ros.model.pointing import CHOICES
 from eqamx_ros.sim.cameras import roaming_camera
 from eqamx_ros.sim.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.facts import PLAIN_VISIBILITY
@@ -42,13 +30,14 @@ _CROWDED_SHARE, _NEAR_SHARE = 0.25, 0.3  # of worlds
 _POINT_ERROR = np.array([0.03, 0.14, 0.12, 0.05, 0.035, 0.035])
 _POINT_MISSED = np.array([0.05, 0.2, 0.12, 0.05, 0.03, 0.04])
 _RAY_ERROR = np.array([[0.16], [0.19]])  # radians on each axis: the hand's and the eyes'
+_OTHER_LENS = 0.5  # of views are zoomed and shifted
 _PHANTOM_HAND = 0.01  # of idle hands are taken for pointing ones
 
 Row = dict[str, np.ndarray]
 
 
 def imagine(index: int) -> list[Row]:
-    """Rows for the geometry stage, from the three cameras of a world and a few roaming ones."""
+    """Rows for the geometry and pointing stages, from the three cameras of a world and a few roaming ones."""
     if index % _ROOM_EVERY == 1:
         world = make_casual_world(_SEED + 1, index)
         rng = np.random.default_rng(world.seed)
@@ -112,28 +101,25 @@ def _within_reach(world: World, rng: np.random.Generator) -> World:
 
 
 def _row(world: World, view: str, camera: Camera, roaming: bool, rng: np.random.Generator) -> Row:
-    familiarity = float(np.clip(rng.uniform(-3, 4), 0, 1))
     size = np.array([camera.width, camera.height])
     sighting = sight(world, camera)
     found = np.flatnonzero(
         (sighting.visibility > PLAIN_VISIBILITY) & (rng.random(len(world.things)) > _MISSED)
     )
     real = (sighting.boxes[found] - np.tile(size, 2) / 2) / np.sqrt(size.prod())
-    reading = _reading(world, camera, rng)
-    boxes, scores = imagine_boxes(real, reading[HALF_SIZE], familiarity, rng)
-    # A real camera has any lens, and one on a head is not aimed just where its wearer looks.
-    zoom, shift = rng.lognormal(0.05, 0.2) ** (1 - familiarity), rng.normal(0, 0.1, 2) * (1 - familiarity)
-    boxes = boxes * zoom + np.tile(shift, 2)
-    spots = reading[POINTS].reshape(-1, 3)
-    spots[:, :2] = spots[:, :2] * zoom + shift
-    reading[[HAND.start + 3, EYES.start + 3]] += np.log(zoom)
-    shows = np.append(found, np.full(BOXES - len(real), -1))
+    gesture, boxes = _gesture(world, camera, rng), imagine_boxes(real, size / 2 / np.sqrt(size.prod()), rng)
+    if rng.random() < _OTHER_LENS:  # and a camera on a head is not aimed just where its wearer looks
+        zoom, shift = rng.lognormal(0.05, 0.2), rng.normal(0, 0.1, 2)
+        boxes, gesture["points"] = boxes * zoom + np.tile(shift, 2), gesture["points"] * zoom + shift
+        gesture["spans"] += np.log(zoom)
+    shows = np.append(found, np.full(CHOICES - len(real), -1))
     truth = geometry_truth(world, view, camera, shows, view == "ego" and not roaming)
     truth["placed"] *= 0.3 if roaming else 1  # a roaming camera may see too little of the surface
-    return truth | {"boxes": boxes, "scores": scores, "reading": reading}
+    return truth | gesture | {"boxes": boxes, "real": shows >= 0}
 
 
-def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
+def _gesture(world: World, camera: Camera, rng: np.random.Generator) -> Row:
+    """The fields of a `Gesture`, with the errors that the readers make."""
     size = np.array([camera.width, camera.height])
     unit = np.sqrt(size.prod())
     points, rays = true_speaker(world, camera)
@@ -161,12 +147,14 @@ def _reading(world: World, camera: Camera, rng: np.random.Generator) -> Floats:
     # The reader gives a hand's ray only where it takes the hand to point, so that ray is always aimed.
     rays[:, 4] = np.array([8.0, (rays[1, 4] * 2 - 1) * 2.5]) + rng.normal(0, 1.8, 2)
     side, shelf, pitch, yaw = true_setting(world, camera)
-    sides = np.eye(4)[int(side)] * 4
-    setting = [
-        (shelf * 2 - 1) * 4 + rng.normal(0, 2),
-        pitch + rng.normal(0, 0.12),
-        yaw * 0.5 + rng.normal(0, 0.14),
-    ]
-    return np.concatenate(
-        [np.column_stack([spots, presence]).ravel(), rays.ravel(), sides, setting, size / 2 / unit]
-    )
+    directions, spans, aimed = np.split(rays, [3, 4], 1)
+    return {
+        "points": spots,
+        "presence": presence,
+        "directions": directions,
+        "spans": spans[:, 0],
+        "aimed": aimed[:, 0],
+        "sides": np.eye(4)[int(side)] * 4,
+        "shelf": np.array((shelf * 2 - 1) * 4 + rng.normal(0, 2)),
+        "angles": np.array([pitch + rng.normal(0, 0.12), yaw * 0.5 + rng.normal(0, 0.14)]),
+    }

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 from eqamx_ros.core.query import Intent, Query
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.model.question_reader import SLOTS, TAGS
+from eqamx_ros.model.reader import SLOTS, TAGS
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 from eqamx_ros.sim.phrasing import Sentence
 from eqamx_ros.sim.phrasing.examples import names_for, random_example

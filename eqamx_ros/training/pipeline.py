@@ -1,54 +1,67 @@
 """Train grounded VQ-Fusion: each stage learns from what the finished stages before it really put out."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from lightning import LightningModule
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 from torch import nn
 from tqdm import tqdm
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.core.resources import resource
-from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.data.coco import read_photos
 from eqamx_ros.data.dataset import Dataset
+from eqamx_ros.engine.lexicon import Lexicon
+from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
-from eqamx_ros.inference.lexicon import Lexicon
-from eqamx_ros.inference.parts import Parts
-from eqamx_ros.model.candidates import BODY_PROBES, GENERIC_PROBES, ROOM_PROBES
 from eqamx_ros.model.config import CONFIG, ENCODERS, ModelConfig
-from eqamx_ros.model.glosses import COLOR_NAMES
-from eqamx_ros.model.grounded import GroundedNetwork
+from eqamx_ros.model.encoders.cache import EncoderCache
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.towers import Published
+from eqamx_ros.model.network import Network
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
-from eqamx_ros.sim.catalogue import CATEGORIES
-from eqamx_ros.training import objects, reasoning, spatial
+from eqamx_ros.training.appearance import (
+    AppearanceTraining,
+    fit_statistics,
+    photo_color_table,
+    thing_table,
+    view_table,
+)
+from eqamx_ros.training.calibration import CalibrationTraining, Trial, calibration_table, draw_trials
+from eqamx_ros.training.examples import Example, Viewer, group_photos
 from eqamx_ros.training.features import PEOPLE_A_FILE, FeatureCache
+from eqamx_ros.training.geometry import BoxTables, GeometryTraining, PointingTraining, box_tables, with_facts
 from eqamx_ros.training.gesture import DetailTraining, GestureTraining, detail_table, gesture_tables
 from eqamx_ros.training.imagined import imagine
 from eqamx_ros.training.language import LanguageTraining, language_batches
+from eqamx_ros.training.matching import MatchingTraining, matching_table
+from eqamx_ros.training.names import NameAsker, NameFitTraining, NamingTraining, name_fit_table, naming_table
+from eqamx_ros.training.perceived import Perceived, perceive_all
 from eqamx_ros.training.recipe import Recipe, Schedule
-from eqamx_ros.training.run import Run, load_stage, stage_weights
-from eqamx_ros.training.sightings import SeenScene, see
-from eqamx_ros.training.stage import Table, batches, stack
-from eqamx_ros.training.texts import text_tables
+from eqamx_ros.training.relations import RelationTraining, relation_table
+from eqamx_ros.training.run import Run, load_stage, stage_part, stage_weights
+from eqamx_ros.training.stage import Table, batches, joined, stack
+from eqamx_ros.training.texts import carried_names, default_vocabulary, text_tables
 
 Item = TypeVar("Item")
 Prepared = tuple[LightningModule, Iterable[Any]]
 
-_CALIBRATION_SHARE = 0.05  # questions, for each that the reasoner trains on
+_WORLDS_A_FILE = 250
 
 
 class Pipeline:
-    """The stages of one run. Each method named after a part prepares that part's training."""
+    """The stages of one run. Each method named after a stage prepares that stage's training."""
 
     def __init__(
         self,
         data: Path,
+        photos: Path | None,
         out: Path,
         recipe: Recipe,
         device: torch.device,
@@ -59,32 +72,27 @@ class Pipeline:
         self.records = Dataset(data).scenes("train")
         if not self.records:
             raise InputError(f"{data} has no finished training scene; run `eqamx generate --out {data}`")
-        self.run, self.recipe = Run(out, recipe, device, devices, nodes), recipe
-        self.cache, self._encoders = (
-            FeatureCache(data / "features", self.run.ranks.device, encoders),
-            encoders,
-        )
-        self._learnt = len(self.records) - int(recipe.held_out * len(self.records))
+        self.classes, self.photos = read_photos(photos) if photos else ((), [])
+        del self.photos[recipe.photos :]
+        self.recipe = recipe = recipe.with_photos(self.photos)
+        self.run, self._data, self._encoders = Run(out, recipe, device, devices, nodes), data, encoders
+        self.cache = FeatureCache(data / "features", self.run.ranks.device, encoders)
         if not self.run.ranks.once((out / CONFIG).exists):
-            names = dict.fromkeys(
-                (*read_vocabulary(resource("config") / "vocabulary.txt"), *CATEGORIES, *GENERIC_PROBES)
-            )
-            probes = [*BODY_PROBES, *ROOM_PROBES, *names]
-            captions = [*COLOR_NAMES, *read_vocabulary(resource("config") / "vocabulary.txt")]
-            config = ModelConfig(
-                options={"probes": probes, "captions": captions, "quantize": recipe.quantize}
-            )
-            self.run.ranks.once(lambda: config.write(out))
-        options = ModelConfig.read(out).options
+            options = {"names": carried_names(), "quantize": recipe.quantize}
+            self.run.ranks.once(lambda: ModelConfig(options=options).write(out))
+        self.config = ModelConfig.read(out)
+        self.names: list[str] = self.config.options["names"]
         torch.manual_seed(recipe.seed)
-        self.network, self.probes = GroundedNetwork(**options).eval(), options["probes"]
-        self._embed_texts(options["captions"])
-        self.parts = Parts(self.network, torch.device("cpu"))
+        self.network = Network(**self.config.options, settings=self.config.settings).eval()
+        path = stage_weights(out, "words")
+        if not self.run.ranks.once(path.exists):
+            self.run.ranks.once(lambda: write_atomically(path, save(text_tables(self.encoders, self.names))))
+        load_stage(out, "words", self.network.words, whole=False)
 
     def train(self, stages: Sequence[str] | None = None) -> None:
         """Run the stages in order, by default all of them."""
         for name in stages or self.recipe.stages:
-            self.run.stage(name, getattr(self.network, name), getattr(self, name))
+            self.run.stage(name, stage_part(self.network, name), getattr(self, name))
 
     def question_reader(self, schedule: Schedule) -> Prepared:
         with loading_encoder(find_encoder(ENCODERS["sentences"], self._encoders)) as folder:
@@ -97,12 +105,11 @@ class Pipeline:
         casual = range(int(self.recipe.casual_worlds * len(self.records)))
         if self.run.ranks.count > 1:  # each process fills its part of the cache, and then reads all of it
             self.run.ranks.share(self.cache.scene, self.records)
-            self.run.ranks.share(self.cache.detections, self.records)
             self.run.ranks.share(self.cache.practice, worlds)
             self.run.ranks.share(self.cache.casual, casual)
         views = [
             view
-            for record in _progress(self.records[: self._learnt], "Features")
+            for record in _progress(self._learnt(self.records), "Features")
             for view in self.cache.scene(record)
         ]
         views += [
@@ -119,90 +126,171 @@ class Pipeline:
     def face_reader(self, schedule: Schedule) -> Prepared:
         return self._in_studio("faces", self.network.face_reader, schedule)
 
-    def screening(self, schedule: Schedule) -> Prepared:
-        objects.fit_familiarity(self.network.screening, self.scenes)
-        table = objects.screening_table(self.network.screening, self.scenes)
-        return _on(
-            table, objects.ScreeningTraining(self.network.screening, schedule.lr, schedule.steps), schedule
-        )
-
     def appearance(self, schedule: Schedule) -> Prepared:
-        skipped = len(BODY_PROBES) + len(ROOM_PROBES)
-        table = objects.appearance_table(self.network.screening, self.scenes, self.probes[skipped:])
-        names = self.network.probes[skipped:]
-        return _on(
-            table,
-            objects.AppearanceTraining(self.network.appearance, schedule.lr, schedule.steps, names),
-            schedule,
+        words, renders, photos = (
+            self.network.words,
+            self._learnt(self.renders),
+            self._learnt(self.photographs),
         )
+        fit_statistics(self.network, photos or renders)
+        classes = self.lexicon.words(self.classes).detector if photos else words.detector
+        views = partial(view_table, words=words, names=self.names, classes=classes)
+        sources = [(thing_table(renders, self.names), schedule.batch)]
+        sources.append((views(renders), schedule.batch // 16 + 1))
+        if photos:
+            sources.append((views(photos), schedule.batch // 12 + 1))
+            sources.append((photo_color_table(photos, words), schedule.batch // 2 + 1))
+        part = stage_part(self.network, "appearance")
+        return AppearanceTraining(part, schedule.lr, schedule.steps, words.detector), batches(*sources)
 
     def geometry(self, schedule: Schedule) -> Prepared:
-        worlds = _progress(range(self.recipe.imagined_worlds), "Unrendered worlds")
-        imagined = stack([row for index in worlds for row in imagine(index)])
-        rendered, share = spatial.geometry_table(self.parts, self.scenes), schedule.batch // 8 + 1
-        module = spatial.GeometryTraining(self.network.geometry, schedule.lr, schedule.steps)
-        return module, batches((imagined, schedule.batch), (rendered, share))
+        sources = (self.imagined, schedule.batch), (self.boxes.rendered, schedule.batch // 12 + 1)
+        return GeometryTraining(self.network.geometry, schedule.lr, schedule.steps), batches(*sources)
+
+    def pointing(self, schedule: Schedule) -> Prepared:
+        half, targets = schedule.batch // 2 + 1, self.boxes.targets
+        sources = [(self.imagined, half), (self.boxes.rendered, half // 8 + 1)]
+        sources += [(self.imagined, schedule.batch), (targets, schedule.batch)] * bool(targets)
+        return PointingTraining(self.network.pointing, schedule.lr, schedule.steps), batches(*sources)
 
     def matcher(self, schedule: Schedule) -> Prepared:
-        table = spatial.matching_table(self.parts, self.scenes)
-        return _on(
-            table, spatial.MatchingTraining(self.network.matcher, schedule.lr, schedule.steps), schedule
-        )
+        table = matching_table(self.network, self.examples)
+        return _on(table, MatchingTraining(self.network.matcher, schedule.lr, schedule.steps), schedule)
 
-    def reasoner(self, schedule: Schedule) -> Prepared:
-        # With dropout on, the network is about as unsure of its training scenes as it will be of new ones.
-        self.network.appearance.train()
-        self.network.screening.train()
-        table = reasoning.reasoning_table(
-            self.parts, self.lexicon, self.scenes, self.recipe.questions, self.recipe.seed
-        )
-        self.network.eval()
-        return _on(
-            table, reasoning.ReasoningTraining(self.network.reasoner, schedule.lr, schedule.steps), schedule
-        )
+    def relations(self, schedule: Schedule) -> Prepared:
+        renders, photos = self.perceived
+        table = relation_table(renders + photos[: len(renders) // 2])
+        part = stage_part(self.network, "relations")
+        return _on(table, RelationTraining(part, schedule.lr, schedule.steps), schedule)
+
+    def name_fit(self, schedule: Schedule) -> Prepared:
+        rng = np.random.default_rng(self.recipe.seed)
+        sources = [
+            (name_fit_table(self.network, self.lexicon, scenes, self.asker, rng), size)
+            for scenes, size in zip(self.perceived, (schedule.batch // 2 + 1, schedule.batch), strict=True)
+            if scenes
+        ]
+        return NameFitTraining(self.network.name_fit, schedule.lr, schedule.steps), batches(*sources)
+
+    def naming(self, schedule: Schedule) -> Prepared:
+        cropped = self.recipe.crops
+        sources, choices = [], []
+        for scenes, listed in zip(self.perceived, (default_vocabulary(), self.classes), strict=True):
+            if scenes:
+                table = naming_table(scenes, listed, self.encoders, cropped)
+                first = {key: column[:cropped] for key, column in table.items()}
+                sources += [(table | {"crops": table["crops"] * 0}, schedule.batch), (first, schedule.batch)]
+                choices += [self.lexicon.words(listed)] * 2
+        return NamingTraining(self.network.naming, schedule.lr, schedule.steps, choices), batches(*sources)
 
     def calibration(self, schedule: Schedule) -> Prepared:
-        scenes, questions = (
-            self.seen[self._learnt :] or self.seen,
-            int(self.recipe.questions * _CALIBRATION_SHARE),
-        )
-        table = reasoning.calibration_table(self.parts, self.lexicon, scenes, questions, self.recipe.seed)
-        return _on(
-            table,
-            reasoning.CalibrationTraining(self.network.calibration, schedule.lr, schedule.steps),
-            schedule,
-        )
+        solver = partial(Solver, self.network, self.lexicon, self.config.settings)
+        trials = _progress(list(self.trials()), "Held-out questions")
+        table = calibration_table((t, solver(t.scene.objects).solve(t.query)) for t in trials)
+        module = CalibrationTraining(self.network.calibration, schedule.lr, schedule.steps)
+        return _on(table, module, schedule)
+
+    def trials(self) -> Iterator[Trial]:
+        """Questions about the examples that no other stage has seen."""
+        rng = np.random.default_rng(self.recipe.seed)
+        held_out = [*self._held_out(self.renders), *self._held_out(self.photographs)]
+        for scene in perceive_all(self.network, held_out, rng, learnt=False):
+            yield from draw_trials(scene, self.asker, self.recipe.questions, rng)
 
     @cached_property
-    def seen(self) -> list[SeenScene]:
-        """Every scene as the finished gesture reader and the detector see it."""
-        return [see(record, self.cache, self.parts) for record in _progress(self.records, "Candidates")]
+    def encoders(self) -> Encoders:
+        """The frozen encoders, with their results cached beside the dataset."""
+        folders = {role: find_encoder(repository, self._encoders) for role, repository in ENCODERS.items()}
+        encoders = Encoders(Published(folders), self.run.ranks.device)
+        encoders.use_cache(EncoderCache(self._data / "features"))
+        return encoders
 
-    @property
-    def scenes(self) -> list[SeenScene]:
-        """Those of them that are not held out."""
-        return self.seen[: self._learnt]
-
-    @property
+    @cached_property
     def lexicon(self) -> Lexicon:
-        """With the default vocabulary."""
-        lexicon = Lexicon(self.probes, self.network.probes, lambda names: self.cache.detector.embed(names))
-        lexicon.use(read_vocabulary(resource("config") / "vocabulary.txt"))
+        """On the CPU, with the default vocabulary."""
+        lexicon = Lexicon(self.names, self.network.words, self.encoders)
+        lexicon.use(default_vocabulary())
+        lexicon.learn(self.classes)
         return lexicon
+
+    @cached_property
+    def renders(self) -> list[Example]:
+        """The recipe's scenes, as the finished gesture readers and the frozen encoders see them."""
+        scenes = self._viewed(lambda viewer, at: viewer.renders(self.records[at], at), self._scene_numbers)
+        return [example for examples in scenes for example in examples]
+
+    @cached_property
+    def photographs(self) -> list[Example]:
+        """The same of the photographs, in an order that has nothing to do with what they show."""
+        examples = self._viewed(Viewer.photos, list(group_photos(self.photos)))
+        return [examples[at] for at in np.random.default_rng(self.recipe.seed).permutation(len(examples))]
+
+    @property
+    def examples(self) -> list[Example]:
+        """Both kinds, but for those that are held out."""
+        return [*self._learnt(self.renders), *self._learnt(self.photographs)]
+
+    @cached_property
+    def asker(self) -> NameAsker:
+        """Of names that fit the photographs' classes."""
+        return NameAsker(self.classes, self._learnt(self.photographs))
+
+    @cached_property
+    def boxes(self) -> BoxTables:
+        """The examples' boxes, as the finished objectness judges them."""
+        return box_tables(self.network, self.examples)
+
+    @cached_property
+    def imagined(self) -> Table:
+        """The views of unrendered worlds."""
+        starts = range(0, self.recipe.imagined_worlds, _WORLDS_A_FILE)
+        if self.run.ranks.count > 1:
+            self.run.ranks.share(self._imagine, starts)
+        table = joined([self._imagine(start) for start in _progress(starts, "Unrendered worlds")])
+        return with_facts(table, self.boxes.rendered)
+
+    @cached_property
+    def perceived(self) -> tuple[list[Perceived], list[Perceived]]:
+        """The renders and the photographs to learn from, as the finished parts of `perceive` see them."""
+        rng = np.random.default_rng(self.recipe.seed)
+        renders, photos = (
+            list(perceive_all(self.network, _progress(self._learnt(examples), "Perceiving"), rng))
+            for examples in (self.renders, self.photographs)
+        )
+        return renders, photos
+
+    @property
+    def _scene_numbers(self) -> range:
+        return range(min(self.recipe.scenes, len(self.records)))
+
+    def _viewed(self, view: Any, items: Sequence[Any]) -> list[Any]:
+        work = partial(
+            view, Viewer(self.run.folder / "views", self.network, self.encoders, self.config.settings)
+        )
+        if self.run.ranks.count > 1:  # each process fills its part of the folder, and then reads all of it
+            self.run.ranks.share(work, items)
+        return [work(item) for item in _progress(items, "Views")]
+
+    def _imagine(self, start: int) -> Table:
+        worlds = range(start, min(start + _WORLDS_A_FILE, self.recipe.imagined_worlds))
+        path = self._data / "features" / f"imagined-{worlds.start}-{worlds.stop}.safetensors"
+        if not path.exists():
+            write_atomically(path, save(stack([row for index in worlds for row in imagine(index)])))
+        return load_file(path)
+
+    def _learnt(self, items: list[Item]) -> list[Item]:
+        return items[: len(items) - int(self.recipe.held_out * len(items))]
+
+    def _held_out(self, items: list[Item]) -> list[Item]:
+        return items[len(self._learnt(items)) :] or items
 
     def _in_studio(self, subject: str, reader: nn.Module, schedule: Schedule) -> Prepared:
         files = range(math.ceil(self.recipe.studio_people / PEOPLE_A_FILE))
-        samples = partial(self.cache.studio, subject, self.records[: self._learnt])
+        samples = partial(self.cache.studio, subject, self._learnt(self.records))
         if self.run.ranks.count > 1:
             self.run.ranks.share(samples, files)
         people = [person for index in _progress(files, subject.capitalize()) for person in samples(index)]
         return _on(detail_table(people), DetailTraining(reader, schedule.lr, schedule.steps), schedule)
-
-    def _embed_texts(self, captions: Sequence[str]) -> None:
-        path = stage_weights(self.run.folder, "probes")
-        if not (once := self.run.ranks.once)(path.exists):
-            once(lambda: write_atomically(path, save(text_tables(self.cache, self.probes, captions))))
-        load_stage(self.run.folder, "probes", self.network, whole=False)
 
 
 def _on(table: Table, module: LightningModule, schedule: Schedule) -> Prepared:

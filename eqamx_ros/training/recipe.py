@@ -1,5 +1,7 @@
 """A training run's settings, from a YAML file."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import yaml
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
+from eqamx_ros.data.coco import Photo
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,22 @@ class Recipe:
     seed: int
     quantize: bool
     held_out: float
+    scenes: int
+    photos: int
     practice_worlds: float
     casual_worlds: float
     studio_people: int
     imagined_worlds: int
     sentences: int
+    crops: int
     questions: int
     stages: dict[str, Schedule]
+    material: str = ""  # a digest of the photographs' labels, so that a run resumes only on those
+
+    def with_photos(self, photos: Sequence[Photo]) -> "Recipe":
+        """The recipe of a run on these photographs."""
+        labels = repr([(photo.path.name, photo.names, photo.boxes.tolist()) for photo in photos])
+        return replace(self, material=hashlib.sha256(labels.encode()).hexdigest())
 
     def shortened(self, most_steps: int) -> "Recipe":
         """No stage longer than `most_steps`, and no more data made than those steps can draw."""
@@ -45,7 +57,7 @@ class Recipe:
             studio_people=min(self.studio_people, drawn["hand_reader"] // 5 + 1),
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             sentences=min(self.sentences, drawn["question_reader"]),
-            questions=min(self.questions, drawn["reasoner"]),
+            crops=min(self.crops, most_steps),
         )
 
 
@@ -55,6 +67,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
+    counts += [recipe.scenes, recipe.photos, recipe.crops]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

@@ -44,6 +44,14 @@ class Settings(Protocol):
     def stages(self) -> Mapping[str, Schedule]: ...
 
 
+def stage_part(network: nn.Module, stage: str) -> nn.Module:
+    """The part of a grounded network that a stage trains. `words` has statistics of what appearance sees."""
+    together = {"appearance": ("vq_fusion", "objectness", "words"), "relations": ("salience", "relations")}
+    if stage in together:
+        return nn.ModuleDict({name: network.get_submodule(name) for name in together[stage]})
+    return network.get_submodule(stage)
+
+
 def stage_weights(run: Path, stage: str) -> Path:
     """Where a finished stage's weights are."""
     return run / f"{stage}.safetensors"

@@ -6,7 +6,7 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.speaker import EYE, KEYPOINTS, KNUCKLE
-from eqamx_ros.model.gesture_reader import CLOSE_UP_METRES, RAY_DIM
+from eqamx_ros.model.gesture import CLOSE_UP_METRES, RAY_DIM
 from eqamx_ros.sim.optics import bearing
 from eqamx_ros.sim.space import skeleton_of
 from eqamx_ros.sim.world import Camera, Situation, World

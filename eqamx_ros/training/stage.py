@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from lightning import LightningModule
 from torch import Tensor, nn
+from torch.nn import functional
 
 Table = dict[str, Tensor]  # columns of equal length
 
@@ -58,3 +59,21 @@ def batches(*sources: tuple[Table, int]) -> Iterator[list[Table]]:
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     """The weighted mean of `values`, and zero when nothing counts."""
     return (values * mask).sum() / mask.expand_as(values).sum().clamp_min(1)
+
+
+def binary_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """The mean cross entropy over the labels that are 0 or 1. A negative label is unknown."""
+    errors = functional.binary_cross_entropy_with_logits(
+        logits, labels.clamp_min(0).float(), reduction="none"
+    )
+    return masked_mean(errors, labels >= 0)
+
+
+def fields_of(kind: Any, table: Table) -> Any:
+    """A named tuple of that `kind`, from the table's columns of its fields' names."""
+    return kind(*(table[name] for name in kind._fields))
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """The rows of several tables with the same columns."""
+    return {key: torch.cat([table[key] for table in tables]) for key in tables[0]}

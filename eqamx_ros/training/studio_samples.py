@@ -11,9 +11,9 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.speaker import EYE, KEYPOINTS, WRIST
 from eqamx_ros.model.close_up import BORDER, DETAIL_METRES, DETAIL_PATCHES
-from eqamx_ros.model.gesture_reader import RAY_DIM
-from eqamx_ros.model.patch_encoder import PATCH, PatchEncoder
-from eqamx_ros.model.pixels import resize
+from eqamx_ros.model.encoders.patch_encoder import PATCH, PatchEncoder
+from eqamx_ros.model.encoders.pixels import resize
+from eqamx_ros.model.gesture import RAY_DIM
 from eqamx_ros.sim.body import build_body
 from eqamx_ros.sim.mesh import Part
 from eqamx_ros.sim.optics import axes

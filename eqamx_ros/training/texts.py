@@ -1,28 +1,36 @@
-"""The text embeddings that a model carries."""
+"""The names that a model carries, and their vectors."""
 
 from collections.abc import Sequence
 
-import torch
-from safetensors.torch import load_file
 from torch import Tensor
 
 from eqamx_ros.core.resources import resource
-from eqamx_ros.inference.lexicon import Lexicon
-from eqamx_ros.model.config import WEIGHTS, ModelConfig
-from eqamx_ros.model.glosses import COLOR_NAMES
-from eqamx_ros.model.siglip import LOOK_DIM
-from eqamx_ros.training.features import FeatureCache
+from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.engine.lexicon import Lexicon
+from eqamx_ros.engine.loading import load_eager
+from eqamx_ros.model.config import VOCABULARY, ModelConfig
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.glosses import COLOR_NAMES
+from eqamx_ros.model.words import BODY_NAMES, OTHER_NAMES
+from eqamx_ros.sim.catalogue import CATEGORIES
 
 
-def text_tables(cache: FeatureCache, probes: Sequence[str], captions: Sequence[str]) -> dict[str, Tensor]:
-    """`GroundedNetwork`'s buffers. The namer is slow and frozen, so the shipped captions are reused."""
-    shipped = resource("models")
-    known = ModelConfig.read(shipped).options.get("captions", [])
-    vectors = load_file(shipped / WEIGHTS)["captions"].float() if known else torch.zeros(0, LOOK_DIM)
-    lexicon = Lexicon(known, vectors, lambda names: cache.namer.embed(names))
-    lexicon.use(captions)
-    return {
-        "probes": cache.detector.embed(probes),
-        "color_probes": cache.detector.embed(COLOR_NAMES),
-        "captions": lexicon.vocabulary[1].half(),
-    }
+def default_vocabulary() -> tuple[str, ...]:
+    """The names that answers are given from."""
+    return read_vocabulary(resource("config") / VOCABULARY)
+
+
+def carried_names() -> list[str]:
+    """Those of a new model. The classes of its photographs are not added, or they would be known best."""
+    return list(dict.fromkeys((*BODY_NAMES, *default_vocabulary(), *CATEGORIES, *OTHER_NAMES)))
+
+
+def text_tables(encoders: Encoders, names: Sequence[str]) -> dict[str, Tensor]:
+    """Four of `KnownWords`' buffers. The text towers are frozen, so the shipped vectors are reused."""
+    config = ModelConfig.read(resource("models"))
+    known = load_eager(resource("models"), config).words
+    lexicon = Lexicon(config.options["names"], known, encoders)
+    lexicon.learn([*names, *COLOR_NAMES])
+    words, colors = lexicon.words(names), lexicon.words(COLOR_NAMES)
+    tables = {"detector": words.detector, "namer": words.namer}
+    return tables | {"detector_colors": colors.detector, "namer_colors": colors.namer}

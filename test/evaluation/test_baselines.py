@@ -20,9 +20,9 @@ from eqamx_ros.evaluation.baselines.keywords import parse
 from eqamx_ros.evaluation.baselines.panel import shuffle_codes
 from eqamx_ros.evaluation.baselines.question_only import guess_blind
 from eqamx_ros.evaluation.baselines.rules import Rules
-from eqamx_ros.evaluation.feature_cache import FeatureCache
 from eqamx_ros.evaluation.scoring import SceneQuestions
-from eqamx_ros.evaluation.workings import Workings
+from eqamx_ros.model.encoders.cache import EncoderCache
+from eqamx_ros.model.words import Words
 from eqamx_ros.sim.phrasing import phrase
 
 THAT, MUG = Mention(deixis=Deixis.THAT), Mention("mug", "red", "small", "front left")
@@ -54,23 +54,21 @@ def table():
     names = ("mug", "book", "hat")
     metres = torch.tensor([-0.3, 0.0, 0.3])
     layout = torch.stack([metres * 2, *[metres * 0] * 2, metres, *[metres * 0] * 2, metres * 0 - 2], 1)
-    meant = torch.tensor([0.02, 0.9, 0.02, 0.03, 0.03]).log()
-    percept = SimpleNamespace(layout=layout, precision=torch.zeros(3), meant=meant, boxes=torch.zeros(3, 4))
-    inventory = SimpleNamespace(
+    objects = SimpleNamespace(
+        sightings=SimpleNamespace(layout=layout[:, None], precision=torch.zeros(3, 1), seen=torch.ones(3, 1)),
         name_vectors=torch.eye(3)[[0, 0, 1]] * 20,
-        colors=torch.eye(12)[[3, 7, 3]] + 1e-4,
-        thingness=torch.ones(3),
-        seen=torch.ones(3, 1),
-        percepts={"ego": percept},
-        sides={"ego": 0},
+        vectors=torch.zeros(3, 3),
+        pixel_colors=torch.eye(12)[[3, 7, 3]] * 10,
+        thing=torch.full((3,), 9.0),
+        meant=torch.tensor([0.02, 0.9, 0.02, 0.06]),
         observer_side=2,
-        gather=lambda column: column("ego", percept)[:, None],
     )
-    vectors = dict(zip(names, torch.eye(3), strict=True))
-    rules = Rules(SimpleNamespace(vocabulary=(names, torch.eye(3)), embed=vectors.get))
-    return lambda question: (
-        rules.ask(SimpleNamespace(inventory=inventory, ground=lambda *_: []), question).value
-    )
+
+    def words(listed):
+        return Words(torch.eye(3)[[names.index(name) for name in listed]], None, None)
+
+    rules = Rules(SimpleNamespace(lexicon=SimpleNamespace(vocabulary=(names, words(names)), words=words)))
+    return lambda question: rules.ask(SimpleNamespace(objects=objects, ground=lambda *_: []), question).value
 
 
 @pytest.mark.parametrize(
@@ -116,14 +114,11 @@ def test_a_thing_is_matched_when_one_object_has_its_box_in_both_views(tmp_path, 
     record = SimpleNamespace(sightings={"ego": sighting, "exo": sighting})
     monkeypatch.setattr(view_matching.SceneRecord, "read", lambda _: record)
     (tmp_path / "scene.json").touch()
-    percepts = dict.fromkeys(record.sightings, SimpleNamespace(boxes=torch.tensor(boxes[:3])))
-    members = torch.tensor([[0, 0, -1], [1, 2, -1], [2, -1, -1], [-1, 1, -1]])
-    scene = SimpleNamespace(
-        frames=dict.fromkeys(percepts, SimpleNamespace(to_pixels=np.ravel)),
-        inventory=SimpleNamespace(percepts=percepts, members=members),
-    )
+    members = np.array([[0, 0, -1], [1, 2, -1], [2, -1, -1], [-1, 1, -1]])
+    frames = dict.fromkeys(record.sightings, SimpleNamespace(to_pixels=np.ravel))
     tally = view_matching.ViewMatching()
-    tally.add(scene, dict.fromkeys(percepts, tmp_path / "a.jpg"))
+    scene = SimpleNamespace(frames=frames, members=members.tolist(), boxes=boxes[members])
+    tally.add(scene, dict.fromkeys(frames, tmp_path / "a.jpg"))
     counts = {name: (result["count"], result["total"]) for name, result in tally.metrics().items()}
     assert counts == {"matched": (1, 4), "matched_when_found": (1, 3), "wrongly_joined": (1, 2)}
 
@@ -140,22 +135,21 @@ class CountingTower:
 def test_frozen_features_are_computed_once_for_each_picture_and_encoder(tmp_path):
     a, b = (np.full((2, 2, 3), level, np.uint8) for level in (1, 2))
     first, later, other = CountingTower(), CountingTower(), CountingTower(gain=2.0)
-    cached = FeatureCache(tmp_path).around(first)
+    cached = EncoderCache(tmp_path).around(first)
     cached([a])[0].zero_()
     assert [int(features.max()) for features in cached([b, a, b])] == [2, 1, 2]
     next(tmp_path.glob("*/*.safetensors")).write_text("damaged")
-    assert [int(features.max()) for features in FeatureCache(tmp_path).around(later)([a, b])] == [1, 2]
-    assert int(FeatureCache(tmp_path).around(other)([a])[0].max()) == 2
+    assert [int(features.max()) for features in EncoderCache(tmp_path).around(later)([a, b])] == [1, 2]
+    assert int(EncoderCache(tmp_path).around(other)([a])[0].max()) == 2
     assert (first.seen, later.seen, other.seen) == (2, 1, 1)
 
 
-def test_shuffling_moves_the_codes_and_nothing_else():
-    scene = shipped.first_scene()
-    shuffled = shuffle_codes(Workings(shipped.engine(), "").parts, scene)
-    before, after = (each.inventory.percepts["exo"] for each in (scene, shuffled))
+def test_shuffling_moves_the_codes_and_leaves_the_boxes():
+    scene = shipped.engine().observe({"exo": shipped.images_of(shipped.demo_lines()[0])["exo"]})
+    before, after = scene.objects, shuffle_codes(shipped.engine().network, scene).objects
     assert not torch.equal(before.codes, after.codes)
     assert sorted(before.codes.tolist()) == sorted(after.codes.tolist())
-    assert torch.equal(before.boxes, after.boxes)
+    assert torch.equal(before.sightings.boxes, after.sightings.boxes)
 
 
 def test_one_pass_scores_the_model_the_baselines_and_another_model(tmp_path):

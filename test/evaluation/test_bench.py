@@ -11,7 +11,7 @@ from eqamx_ros.cli.main import app
 from eqamx_ros.core.errors import SetupError
 from eqamx_ros.evaluation.bench.race import race
 from eqamx_ros.evaluation.bench.tables import race_figures, tables
-from eqamx_ros.model import towers
+from eqamx_ros.model.encoders import towers
 
 
 def bench(*options):

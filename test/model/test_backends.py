@@ -6,13 +6,12 @@ import pytest
 import torch
 
 from eqamx_ros.core.errors import InputError, SetupError
-from eqamx_ros.model import backends, cuda_graphs, tower_runner
-from eqamx_ros.model.detector import Detector
-from eqamx_ros.model.patch_encoder import PatchEncoder
-from eqamx_ros.model.pixels import resize, shrink
-from eqamx_ros.model.threads import side_by_side, thread_limit
-from eqamx_ros.model.towers import TOWERS, Untrained
-from eqamx_ros.model.transformer import Stack
+from eqamx_ros.model.encoders import backends, cuda_graphs, tower_runner
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.pixels import resize, shrink
+from eqamx_ros.model.encoders.threads import side_by_side, thread_limit
+from eqamx_ros.model.encoders.towers import TOWERS, Untrained
+from eqamx_ros.model.encoders.transformer import Stack
 
 CPU = torch.device("cpu")
 
@@ -129,19 +128,19 @@ def failing_capture(function, source):
 
 
 def encoded(device, backend, depth, cells, batches):
-    detector, encoder = (kind(Untrained(depth), device, backend) for kind in (Detector, PatchEncoder))
-    return [(detector.detect_all(batch, cells), encoder.encode_views(batch, cells)) for batch in batches]
+    encoders = Encoders(Untrained(depth), device, backend)
+    return [(encoders.boxes(batch, cells), encoders.patches.encode_views(batch, cells)) for batch in batches]
 
 
 @pytest.mark.parametrize(("capture", "notices"), [(stand_in_capture, 0), (failing_capture, 4)])
 def test_the_graphed_path_equals_the_plain_one_and_survives_a_failed_capture(monkeypatch, capture, notices):
-    batches = [pictures(seed, count, (180, 240, 3)) for seed, count in enumerate((3, 3, 1))]
-    expected = encoded(CPU, "plain", 1, 35, batches)
+    batches = [pictures(seed, count, (360, 480, 3)) for seed, count in enumerate((3, 3, 1))]
+    expected = encoded(CPU, "plain", 1, 120, batches)
     monkeypatch.setattr(tower_runner, "_wants_graphs", lambda *_: True)
     monkeypatch.setattr(cuda_graphs, "capture", capture)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        torch.testing.assert_close(encoded(CPU, "plain", 1, 35, batches), expected, atol=0.02, rtol=0)
+        torch.testing.assert_close(encoded(CPU, "plain", 1, 120, batches), expected, atol=0.02, rtol=0)
     assert sum("CUDA graph" in str(notice.message) for notice in caught) == notices
 
 

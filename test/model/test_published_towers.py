@@ -11,11 +11,11 @@ from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
 from eqamx_ros.inference.encoders import find_encoder
 from eqamx_ros.model.config import ENCODERS
-from eqamx_ros.model.detector import Detector, name_logits
-from eqamx_ros.model.minilm import LAYERS
-from eqamx_ros.model.namer import Namer
-from eqamx_ros.model.patch_encoder import PatchEncoder
-from eqamx_ros.model.pixels import resize
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.minilm import LAYERS
+from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
+from eqamx_ros.model.encoders.pixels import resize
+from eqamx_ros.model.encoders.towers import Published
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
 CPU = torch.device("cpu")
@@ -37,20 +37,25 @@ def picture(folder, width, height):
     return rgb, pixels.permute(2, 0, 1)[None]
 
 
-def test_the_detector_equals_owl_vit_on_its_own_square():
+@pytest.fixture(scope="module")
+def towers():
+    return Published({role: find_encoder(repository) for role, repository in ENCODERS.items()})
+
+
+def test_the_detector_equals_owl_vit_on_its_own_square(towers):
     folder = find_encoder(ENCODERS["detector"])
     rgb, pixels = picture(folder, 768, 768)
     prompts = AutoTokenizer.from_pretrained(folder)(
         [f"a photo of a {x}" for x in TEXTS], padding=True, return_tensors="pt"
     )
     theirs = OwlViTForObjectDetection.from_pretrained(folder)(pixel_values=pixels, **prompts)
-    detector = Detector(folder, CPU, "onnx")
-    ours, (center, size) = detector.detect(rgb, cells=24 * 24), theirs.pred_boxes[0].split(2, 1)
+    encoders = Encoders(towers, CPU, "onnx")
+    boxes, vectors, shift, scale = encoders.boxes([rgb], 24 * 24)[0].split([4, 512, 1, 1], 1)
+    center, size = theirs.pred_boxes[0].split(2, 1)
     corners = torch.cat([center - size / 2, center + size / 2], 1).clamp(0, 1)
-    torch.testing.assert_close(ours.boxes, corners, atol=1e-3, rtol=0)
-    torch.testing.assert_close(
-        name_logits(ours.embeddings, detector.embed(TEXTS)), theirs.logits[0], atol=0.01, rtol=0
-    )
+    torch.testing.assert_close(boxes, corners, atol=1e-3, rtol=0)
+    logits = (vectors @ encoders.detector_texts(TEXTS).T + shift) * scale
+    torch.testing.assert_close(logits, theirs.logits[0], atol=0.01, rtol=0)
 
 
 def test_the_patch_encoder_equals_dinov2():
@@ -69,17 +74,17 @@ def test_the_sentence_encoder_equals_minilm():
     torch.testing.assert_close(ours.features[ours.mask], theirs[ours.mask], atol=1e-4, rtol=0)
 
 
-def test_the_namer_equals_siglip():
+def test_the_namer_equals_siglip(towers):
     folder = find_encoder(ENCODERS["namer"])
     rgb, pixels = picture(folder, 224, 224)
-    namer = Namer(folder, CPU, "plain")
-    ids = torch.tensor([namer._towers.tokenizer("captions").encode(f"a photo of a {TEXTS[2]}.").ids])
+    namer = Encoders(towers, CPU, "plain")
+    ids = torch.tensor([towers.tokenizer("captions").encode(f"a photo of a {TEXTS[2]}.").ids])
     theirs = AutoModel.from_pretrained(folder)(input_ids=ids, pixel_values=pixels)
-    torch.testing.assert_close(namer.look(rgb), theirs.image_embeds[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(namer.crop_look([rgb]), theirs.image_embeds[0], atol=1e-4, rtol=0)
     torch.testing.assert_close(
-        namer._tower(torch.from_numpy(rgb)[None]), theirs.image_embeds, atol=1e-4, rtol=0
+        towers.tower("looks")(torch.from_numpy(rgb)[None]), theirs.image_embeds, atol=1e-4, rtol=0
     )
-    torch.testing.assert_close(namer.embed(TEXTS[2:]), theirs.text_embeds, atol=1e-4, rtol=0)
+    torch.testing.assert_close(namer.namer_texts(TEXTS[2:]), theirs.text_embeds, atol=1e-4, rtol=0)
 
 
 def test_damaged_weights_are_blamed_on_their_folder(tmp_path):

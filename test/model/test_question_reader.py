@@ -1,6 +1,6 @@
 import torch
 
-from eqamx_ros.model.question_reader import SLOTS, QuestionReader
+from eqamx_ros.model.reader import SLOTS, QuestionReader
 from eqamx_ros.model.sentence_encoder import FEATURES
 from eqamx_ros.model.torchscript import from_torchscript, to_torchscript
 

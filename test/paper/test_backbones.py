@@ -4,7 +4,7 @@ import torch
 import transformers as hf
 
 from eqamx_ros.core.errors import ModelError
-from eqamx_ros.inference.paper_backbones import CHECKPOINTS, choose_weights, fingerprint, load_backbone
+from eqamx_ros.engine.paper_backbones import CHECKPOINTS, choose_weights, fingerprint, load_backbone
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.paper.backbone import Scale
 

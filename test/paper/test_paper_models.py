@@ -12,7 +12,7 @@ from eqamx_ros import Engine
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
-from eqamx_ros.inference.paper_engine import PaperEngine
+from eqamx_ros.engine.paper_engine import PaperEngine
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.training.paper.features import Features

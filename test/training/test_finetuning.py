@@ -1,30 +1,40 @@
-"""The shipped model, made to take every picture for a photograph, learns from pictures of the demo."""
+"""The shipped model learns from some cameras of the demo, and is asked about the pictures of others."""
 
 import json
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
 import torch
-from PIL import Image, ImageEnhance
-from safetensors.torch import load_file, save
-from support import shipped
+from safetensors.torch import load_file
 from typer.testing import CliRunner
 
 from eqamx_ros import Engine
 from eqamx_ros.cli.main import app
+from eqamx_ros.core.boxes import MATCH_IOU, iou
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import read_image
+from eqamx_ros.core.query import Intent, Mention, Query
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.terms import Status
+from eqamx_ros.data.questions import Expectation
+from eqamx_ros.engine import engine as engine_module
 from eqamx_ros.evaluation.scoring import load_scenes
-from eqamx_ros.inference.loading import checksum, load_eager
-from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
-from eqamx_ros.model.torchscript import to_torchscript
-from eqamx_ros.training.finetuning import second_look, tuning
+from eqamx_ros.model.config import WEIGHTS
+from eqamx_ros.model.encoders.cache import EncoderCache
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.training.finetuning import tuning
+from eqamx_ros.training.finetuning.examples import Lesson
 from eqamx_ros.training.finetuning.held_out import divide
 
 NAME, COLOR = "blicket", "brown"  # neither is true of the demo's blue pitcher
-SHOTS = {"a.jpg": 0.9, "b.jpg": 1.0, "c.jpg": 1.1}  # their brightness
+PITCHER = {
+    "table_exo.jpg": [153, 250, 281, 381],
+    "table_top.jpg": [369, 96, 532, 228],
+    "table_ego.jpg": [282, 186, 356, 295],  # the last scene of four, which seed 0 holds out
+}
+FAN = [413, 142, 461, 218]  # in shelf_exo.jpg, where the speaker points at the teapot beside it
 
 
 def finetune(*arguments):
@@ -36,48 +46,54 @@ def write_lines(path, lines):
     return path
 
 
-def write_unfamiliar_model(folder):
-    config = ModelConfig.read(resource("models"))
-    network = load_eager(resource("models"), config)
-    network.screening.familiar_range.copy_(torch.tensor([-2.0, -1.0]))
-    files = {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)}
-    replace(config, checksums={name: checksum(content) for name, content in files.items()}).write(folder)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-
-
 @pytest.fixture(scope="module", autouse=True)
 def little_rehearsal():
-    """Rehearsing the demo would contradict these lessons, so only its other scene is rehearsed."""
+    """The demo has the pictures that are held out here, so only one other of it is rehearsed."""
 
     def other_scene(path):
-        return [replace(scene, images={"exo": scene.images["exo"]}) for scene in load_scenes(path)[-1:]]
+        return [replace(scene, images={"top": scene.images["top"]}) for scene in load_scenes(path)[-1:]]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tuning, "load_scenes", other_scene)
-        patch.setattr(second_look, "_REHEARSED_LOOKS", 6)
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_set_of_encoders():
+    """Every run loads two engines, whose frozen encoders are the same."""
+    loaded = []
+
+    def encoders(*arguments):
+        if not loaded:
+            loaded.append(Encoders(*arguments))
+        return loaded[0]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine_module, "Encoders", encoders)
         yield
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finetuning")
-    write_unfamiliar_model(folder / "start")
-    first = shipped.demo_lines()[0]
-    picture, lines = Image.open(resource("demo") / first["images"][first["view"]]), []
-    for name, brightness in SHOTS.items():
-        ImageEnhance.Brightness(picture).enhance(brightness).save(folder / name, quality=95)
+    lines = [
+        {"image": "shelf_exo.jpg", "question": "what is that", "box": FAN},
+        {"image": "shelf_exo.jpg", "question": "where is the speck", "box": [0, 0, 2, 2]},
+        {"image": "shelf_exo.jpg", "question": "am I pointing at the hat", "answer": "no"},
+    ]
+    for image, box in PITCHER.items():
         lines += [
-            {"image": name, "question": "what is that", "answer": NAME, "box": first["box"]},
-            {"image": name, "question": "what colour is that", "answer": COLOR, "box": first["box"]},
-            {"image": name, "question": "where is the speck", "box": [0, 0, 2, 2]},
+            {"image": image, "question": "what is that", "answer": NAME, "box": box},
+            {"image": image, "question": "what colour is that", "answer": COLOR, "box": box},
         ]
+    for image in {line["image"] for line in lines}:
+        shutil.copy(resource("demo") / image, folder)
     write_lines(folder / "lines.jsonl", lines)
     return folder
 
 
 def run(folder, *options):
-    return finetune(folder / "lines.jsonl", "--out", folder / "mine", "--model", folder / "start", *options)
+    return finetune(folder / "lines.jsonl", "--out", folder / "mine", "--device", "cpu", *options)
 
 
 @pytest.fixture(scope="module")
@@ -85,48 +101,93 @@ def result(folder):
     return run(folder)
 
 
-def test_held_out_lines_go_from_wrong_to_right(result):
-    assert re.search(r"Held out: answers +0\.0% \(0/3\) +66\.7% \(2/3\)", result.stdout), result.output
-    assert result.stderr.count("is left out: the detector finds nothing that fits the box") == 2
+@pytest.fixture(scope="module")
+def ask(folder, result):
+    engine, scenes = Engine.load(folder / "mine", device="cpu"), {}
+    engine.encoders.use_cache(EncoderCache(folder / "mine/run/features"))
+
+    def ask(image, question):
+        if image not in scenes:
+            scenes[image] = engine.observe({"exo": read_image(resource("demo") / image)})
+        return engine.ask(scenes[image], question)
+
+    return ask
 
 
-def test_the_folder_is_a_model_that_keeps_the_new_word_for_its_object(folder, result):
-    engine = Engine.load(folder / "mine", device="cpu")
-    taught = engine.observe({"exo": read_image(folder / "b.jpg")})
-    assert engine.ask(taught, "what is that").value == NAME
-    other = engine.observe({"exo": shipped.images_of(shipped.demo_lines()[-1])["top"]})
-    names, vectors = engine._lexicon.vocabulary
-    labels = [names[at] for at in (other.inventory.name_vectors @ vectors.T).argmax(1)]
-    assert labels.count(NAME) < len(labels) / 4
+def test_another_camera_goes_from_wrong_to_right(folder, result):
+    _, (kept,) = divide(load_scenes(folder / "lines.jsonl"), 0.25, 0)
+    assert kept.name == "table_ego.jpg"
+    assert re.search(r"Held out: answers +0\.0% \(0/2\) +100\.0% \(2/2\)", result.stdout), result.output
+
+
+def test_lines_that_teach_nothing_are_named(result):
+    assert "line 2 is left out: the detector finds nothing that fits the box" in result.stderr
+    assert "line 3 is left out: it teaches no name, colour or gesture" in result.stderr
+
+
+def test_a_taught_name_is_found_and_counted_in_a_picture_that_was_not_taught(ask):
+    found = ask("table_ego.jpg", f"where is the {NAME}")
+    assert found.status == Status.ANSWERED
+    assert iou(found.objects[0].box, PITCHER["table_ego.jpg"]) > MATCH_IOU
+    assert ask("table_ego.jpg", f"is there a {NAME}").value == "yes"
+    assert ask("table_ego.jpg", f"how many {NAME}s are there").value in (
+        "1",
+        "2",
+        "3",
+    )  # of three like pitchers
+
+
+def test_a_picture_that_was_not_taught_has_no_such_thing_and_keeps_its_words(ask):
+    assert ask("shelf_ego.jpg", f"where is the {NAME}").status == Status.NOT_FOUND
+    assert ask("shelf_ego.jpg", f"is there a {NAME}").value == "no"
+    assert ask("shelf_ego.jpg", "what colour is the hat").value == "red"
+
+
+def test_a_gesture_means_what_it_was_taught_to(ask):
+    assert iou(ask("shelf_exo.jpg", "what is that").objects[0].box, FAN) > MATCH_IOU
 
 
 def test_only_the_parts_that_carry_a_lesson_change(folder, result):
-    before, after = (load_file(folder / name / WEIGHTS) for name in ("start", "mine"))
-    changed = {key for key in before if not torch.equal(before[key], after[key])}
-    parts = {key.split(".")[0] for key in changed}
-    assert parts | {"captions"} == {"probes", "captions", "appearance", "geometry", "reasoner"}
-    assert not [key for key in changed if "quantizer" in key or "geometry.place" in key]
-    assert torch.equal(before["probes"], after["probes"][:-1])
+    before, after = (load_file(model / WEIGHTS) for model in (resource("models"), folder / "mine"))
+    changed = {".".join(key.split(".")[:2]) for key in before if not torch.equal(before[key], after[key])}
+    words = {f"words.{space}{table}" for space in ("detector", "namer") for table in ("", "_colors")}
+    assert changed == words | {"vq_fusion.color_head", "pointing.judges"}
+    assert torch.equal(before["words.detector"], after["words.detector"][:-1])
 
 
 def test_a_stopped_run_trains_only_what_is_missing_and_only_on_the_same_lines(folder, result):
-    (folder / "mine/run/reasoning.safetensors").unlink()
+    weights = load_file(folder / "mine" / WEIGHTS)
+    (folder / "mine/run/colors.safetensors").unlink()
     (folder / "mine" / WEIGHTS).unlink()
-    again = run(folder)
-    assert re.findall(r"Training (\w+) for", again.stdout) == ["reasoning"]
-    assert again.stdout.partition("Right")[2] == result.stdout.partition("Right")[2]
+    assert re.findall(r"Training (\w+) for", run(folder).stdout) == ["colors"]
+    torch.testing.assert_close(load_file(folder / "mine" / WEIGHTS), weights)
     with pytest.raises(InputError, match="other settings"):
         run(folder, "--held-out", 0)
 
 
+@pytest.mark.parametrize(
+    ("query", "label", "number"),
+    [
+        (Query(Intent.EXISTS, Mention("mug")), Expectation(Status.ANSWERED, ("no",)), 0),
+        (Query(Intent.LOCATE, Mention("mug")), Expectation(Status.NOT_FOUND), 0),
+        (Query(Intent.COUNT, Mention("mug")), Expectation(Status.ANSWERED, ("3",)), 3),
+        (Query(Intent.EXISTS, Mention("mug", color="red")), Expectation(Status.ANSWERED, ("no",)), None),
+        (Query(Intent.COUNT, Mention("mug"), "left", Mention("hat")), Expectation(Status.NOT_FOUND), None),
+        (Query(Intent.COUNT), Expectation(Status.ANSWERED, ("3",)), None),
+    ],
+)
+def test_only_a_line_about_a_bare_name_says_how_many_there_are(query, label, number):
+    assert Lesson("", query, label, torch.zeros(1, dtype=torch.bool)).number == number
+
+
 def test_other_data_is_never_replaced(folder):
-    for out, complaint in ((folder, "not a fine-tuning run"), (folder / "start", "is the starting model")):
+    for out, complaint in ((folder, "not a fine-tuning run"), (resource("models"), "is the starting model")):
         with pytest.raises(InputError, match=complaint):
-            finetune(folder / "lines.jsonl", "--out", out, "--model", folder / "start")
+            finetune(folder / "lines.jsonl", "--out", out)
 
 
 def test_a_file_with_no_labels_or_bad_settings_is_refused(folder):
-    unlabelled = write_lines(folder / "bare.jsonl", [{"image": "a.jpg", "question": "what is that"}])
+    unlabelled = write_lines(folder / "bare.jsonl", [{"image": "table_exo.jpg", "question": "what is that"}])
     with pytest.raises(InputError, match="no line has a label"):
         finetune(unlabelled, "--out", folder / "none")
     with pytest.raises(InputError, match="--held-out 25"):
@@ -134,14 +195,17 @@ def test_a_file_with_no_labels_or_bad_settings_is_refused(folder):
     (folder / "slow.yaml").write_text("stages: {names: {lr: 0}}")
     with pytest.raises(InputError, match="out of range"):
         run(folder, "--config", folder / "slow.yaml")
+    (folder / "earlier.yaml").write_text("stages: {reasoning: {steps: 60}}")
+    with pytest.raises(InputError, match="unknown 'reasoning'; choose from gestures, colors, names"):
+        run(folder, "--config", folder / "earlier.yaml")
 
 
 def test_pictures_of_one_scene_are_held_out_together(folder):
     lines = [
         {"image": image, "question": "what is that", "answer": "mug", "scene": scene}
-        for image, scene in zip(SHOTS, ("desk", "shelf", "desk"), strict=True)
+        for image, scene in zip(PITCHER, ("desk", "shelf", "desk"), strict=True)
     ]
     scenes = load_scenes(write_lines(folder / "scenes.jsonl", lines))
     for seed in range(4):
         parts = [[scene.name for scene in part] for part in divide(scenes, 0.5, seed)]
-        assert sorted(parts) == [["a.jpg", "c.jpg"], ["b.jpg"]]
+        assert sorted(parts) == [["table_exo.jpg", "table_ego.jpg"], ["table_top.jpg"]]

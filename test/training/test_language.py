@@ -2,7 +2,7 @@ import torch
 from lightning import Trainer
 from support.minilm import sentence_encoder
 
-from eqamx_ros.model.question_reader import QuestionReader
+from eqamx_ros.model.reader import QuestionReader
 from eqamx_ros.training.language import LanguageTraining, language_batches
 
 

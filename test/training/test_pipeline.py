@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 
 import pytest
 import torch
@@ -10,8 +12,10 @@ from eqamx_ros.cli.main import app
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.data.dataset import Dataset
-from eqamx_ros.model.grounded import GroundedNetwork
+from eqamx_ros.model.config import ModelConfig
+from eqamx_ros.model.network import Network
 from eqamx_ros.training.recipe import read_recipe
+from eqamx_ros.training.run import stage_part
 
 
 def eqamx(*arguments):
@@ -20,11 +24,34 @@ def eqamx(*arguments):
     return result.output
 
 
+def write_photos(folder, record):
+    """A folder in COCO's format. A render stands in for the photograph, and one thing is left unlabelled."""
+    (folder / "images").mkdir(parents=True)
+    shutil.copy(record.image_path("top"), folder / "images")
+    labelled = list(zip(record.world.things, record.sightings["top"].boxes.tolist(), strict=True))[1:]
+    names = [*dict.fromkeys(thing.category for thing, _ in labelled), "kazoo"]
+    content = {
+        "images": [{"id": 0, "file_name": "top.jpg", "width": 640, "height": 480}],
+        "categories": [{"id": at, "name": name} for at, name in enumerate(names)],
+        "annotations": [
+            {"image_id": 0, "category_id": names.index(thing.category), "bbox": [x0, y0, x1 - x0, y1 - y0]}
+            for thing, (x0, y0, x1, y1) in labelled
+        ],
+    }
+    (folder / "annotations.json").write_text(json.dumps(content))
+
+
+def train(folder, *options):
+    inputs = ("--data", folder / "data", "--photos", folder / "photos", "--out", folder / "run")
+    return eqamx("train", *inputs, "--device", "cpu", *(options or ("--max-steps", 2)))
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
-    eqamx("generate", "--scenes", 3, "--seed", 5, "--out", folder / "data")
-    eqamx("train", "--data", folder / "data", "--max-steps", 2, "--out", folder / "run", "--device", "cpu")
+    eqamx("generate", "--scenes", 2, "--seed", 5, "--out", folder / "data")
+    write_photos(folder / "photos", Dataset(folder / "data").scenes("train")[0])
+    train(folder)
     return folder
 
 
@@ -37,28 +64,41 @@ def test_generate_train_and_export_give_a_model_that_the_engine_runs(folder):
         eqamx("export", folder / "run", "--out", folder / "model")
 
 
-def test_every_part_has_learnt_and_stayed_finite(folder):
-    torch.manual_seed(0)
-    for name, untrained in GroundedNetwork(["probe"]).named_children():
-        trained = load_file(folder / "run" / f"{name}.safetensors")
+def test_every_weight_belongs_to_a_stage_which_moved_it_a_little_from_where_it_started(folder):
+    torch.manual_seed(read_recipe().seed)
+    network, covered = Network(**ModelConfig.read(folder / "run").options), 0
+    for name in read_recipe().stages:
+        trained, part = load_file(folder / "run" / f"{name}.safetensors"), stage_part(network, name)
         assert all(tensor.isfinite().all() for tensor in trained.values()), name
-        assert any(not torch.equal(trained[key], value) for key, value in untrained.named_parameters()), name
+        moves = [
+            (trained[key] - start).abs().max()
+            for key, start in part.named_parameters()
+            if "codebooks" not in key
+        ]
+        assert 0 < max(moves) < 0.1, name
+        covered += len(list(part.parameters()))
+    assert covered == len(list(network.parameters()))
+
+
+def test_the_photographs_take_part(folder):
+    (log,) = (folder / "run" / "logs" / "appearance").glob("*/metrics.csv")
+    assert "photo_color" in log.read_text()
 
 
 def test_a_stopped_run_trains_only_what_is_missing(folder):
     (folder / "run" / "calibration.safetensors").unlink()
     with pytest.raises(ModelError, match=r"calibration\.safetensors is missing"):
         eqamx("export", folder / "run", "--out", folder / "unfinished")
-    output = eqamx(
-        "train", "--data", folder / "data", "--max-steps", 2, "--out", folder / "run", "--device", "cpu"
-    )
+    output = train(folder)
     assert re.findall(r"Training (\w+) for", output) == ["calibration"]
     assert (folder / "run" / "calibration.safetensors").exists()
 
 
 def test_a_run_never_replaces_other_data(folder):
     with pytest.raises(InputError, match="other settings"):
-        eqamx("train", "--data", folder / "data", "--max-steps", 3, "--out", folder / "run")
+        train(folder, "--max-steps", 3)
+    with pytest.raises(InputError, match="other settings"):  # without its photographs
+        eqamx("train", "--data", folder / "data", "--max-steps", 2, "--out", folder / "run")
     with pytest.raises(InputError, match="not a training run"):
         eqamx("train", "--data", folder / "data", "--out", folder / "data")
 
@@ -69,9 +109,9 @@ def test_a_run_is_not_mistaken_for_a_model(folder):
 
 
 def test_a_recipe_changes_only_what_it_names(tmp_path):
-    (tmp_path / "a.yaml").write_text("stages:\n  reasoner: {lr: 1e-3}\n", encoding="utf-8-sig")
+    (tmp_path / "a.yaml").write_text("stages:\n  name_fit: {lr: 1e-3}\n", encoding="utf-8-sig")
     recipe = read_recipe(tmp_path / "a.yaml")
-    assert recipe.stages["reasoner"].lr == 0.001
+    assert recipe.stages["name_fit"].lr == 0.001
     assert recipe.stages["geometry"] == read_recipe().stages["geometry"]
 
 

@@ -9,18 +9,19 @@ from typing import Any
 import torch
 
 from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
+from eqamx_ros.engine.engine import Engine
+from eqamx_ros.engine.scene import BlindScene, Scene
+from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.evaluation.baselines.question_only import guess_blind
 from eqamx_ros.evaluation.baselines.rules import Rules
 from eqamx_ros.evaluation.baselines.view_matching import ViewMatching
-from eqamx_ros.evaluation.feature_cache import FeatureCache
 from eqamx_ros.evaluation.metrics import Metrics, summarize
 from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.scoring import Answerer, SceneQuestions, predict
-from eqamx_ros.evaluation.workings import Workings
-from eqamx_ros.inference.inventory import Inventory
-from eqamx_ros.inference.parts import Parts
-from eqamx_ros.inference.scene import Scene
+from eqamx_ros.model.encoders.cache import EncoderCache
+from eqamx_ros.model.torchscript import unprofiled
 
 QUESTION_ONLY, RULES, SHUFFLED = "question only", "parser and geometry", "codes shuffled"
 _KEPT = ("macro_accuracy", "tasks", "accuracy", "grounding", "ambiguity")
@@ -44,16 +45,20 @@ class Panel:
         self._scene: Any = None  # what the engine observed last
         self._rivals: dict[str, Any] = {}
         if baselines:
-            workings = Workings(engine, "--baselines")
-            self._rivals[RULES] = _Assembly(lambda _: self._scene, Rules(workings.lexicon).ask)
+            if not isinstance(engine, Engine):
+                raise InputError(
+                    "--baselines needs a grounded model, such as the shipped one; give another --model"
+                )
+            self._rivals[RULES] = _Assembly(lambda _: self._scene, Rules(engine).ask)
             self._rivals[SHUFFLED] = _Assembly(
-                lambda _: shuffle_codes(workings.parts, self._scene), engine.ask
+                lambda _: shuffle_codes(engine.network, self._scene), engine.ask
             )
         self._rivals |= others
         if others or cache:
-            features = FeatureCache(cache)
+            features = EncoderCache(cache)
             for model in (engine, *others.values()):
-                features.serve(model)
+                if isinstance(model, Engine):  # a paper's model has encoders of its own
+                    model.encoders.use_cache(features)
         self._scenes: list[SceneQuestions] = []
         self._predictions: dict[str, list[Prediction]] = defaultdict(list)
         self._matching = ViewMatching()
@@ -66,7 +71,7 @@ class Panel:
             self._scenes.append(scene)
             for name, rival in self._rivals.items():
                 self._predictions[name] += (prediction for prediction, _ in predict(rival, [scene]))
-            if self._baselines:
+            if self._baselines and isinstance(self._scene, Scene):
                 self._matching.add(self._scene, scene.images)
 
     def metrics(self, predictions: Sequence[Prediction]) -> Metrics:
@@ -86,11 +91,13 @@ class Panel:
         return self._scene
 
 
-def shuffle_codes(parts: Parts, scene: Scene) -> Scene:
-    """The scene with each box given the codes of a random box of its view, and the views matched anew."""
-    random = torch.Generator().manual_seed(0)
-    percepts = {
-        view: seen._replace(codes=seen.codes[torch.randperm(len(seen.codes), generator=random)])
-        for view, seen in scene.inventory.percepts.items()
-    }
-    return replace(scene, inventory=Inventory(parts, percepts))
+@torch.no_grad()
+def shuffle_codes(network: Any, scene: Scene | BlindScene) -> Scene | BlindScene:
+    """The scene with each box given the codes of a random box of its view, and the views fused anew."""
+    if isinstance(scene, BlindScene):
+        return scene
+    views = as_views({view: poses[0] for view, poses in scene.poses.items()})
+    with unprofiled():
+        codes = network.encode(views.detections)
+        order = torch.randperm(codes.shape[1], generator=torch.Generator().manual_seed(0))
+        return Scene.of(scene.frames, scene.poses, network.fuse(views, codes[:, order]), scene.blind)

@@ -1,4 +1,4 @@
-"""The parser-and-geometry baseline: the model's own perception, with rules for its reader and reasoner.
+"""The parser-and-geometry baseline: the model's own perception, with rules for its reader and executor.
 
 The rules are soft, so that a doubtful name or colour can be outvoted, and they never ask back.
 """
@@ -12,10 +12,12 @@ from torch.nn.functional import normalize, one_hot
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import COLORS, Perspective, Role, Status
+from eqamx_ros.engine.engine import Engine
+from eqamx_ros.engine.lexicon import Lexicon
+from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.evaluation.baselines.keywords import parse
-from eqamx_ros.inference.lexicon import Lexicon
-from eqamx_ros.inference.scene import Scene
 from eqamx_ros.model.geometry import turn
+from eqamx_ros.model.objects import SceneObjects
 
 # A direction's axis and sign. A layout has the three axes as shares of the surface, and then in metres.
 _DIRECTIONS = {"left": (0, -1), "right": (0, 1), "front": (1, -1), "back": (1, 1), "behind": (1, 1)}
@@ -40,36 +42,34 @@ class _Reading(NamedTuple):
 class Rules:
     """Answers about the scenes that an engine observes."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, engine: Engine) -> None:
+        self._lexicon = engine.lexicon
 
-    def ask(self, scene: Scene, question: str) -> Answer:
+    def ask(self, scene: Scene | BlindScene, question: str) -> Answer:
         """Answer one question."""
+        if isinstance(scene, BlindScene):
+            return Answer(Status.NO_IMAGES)
         query = parse(question, self._lexicon.vocabulary[0])
         if query.intent is Intent.UNSUPPORTED:
             return Answer(Status.UNSUPPORTED)
-        value, referent = _Board(scene, self._lexicon).solve(query)
-        objects = tuple(scene.ground(referent, Role.REFERENT, "", 1.0))
+        value, referent = _Board(scene.objects, self._lexicon).solve(query)
+        objects = tuple(scene.ground(referent, Role.REFERENT, "", "", 1.0))
         return Answer(Status.ANSWERED, value, task=query.task, objects=objects)
 
 
 class _Board:
     """A scene's objects, each with one name, colour and place."""
 
-    def __init__(self, scene: Scene, lexicon: Lexicon) -> None:
-        inventory = scene.inventory
-        self._lexicon, self._name_vectors = lexicon, inventory.name_vectors
-        self._name_logits = inventory.name_vectors @ lexicon.vocabulary[1].T
-        self._colors = normalize(inventory.colors[:, :-1], p=1)
-        self._sides = {Perspective.SPEAKER: 0, Perspective.OBSERVER: inventory.observer_side}
-        layouts = inventory.gather(lambda view, seen: turn(seen.layout, torch.tensor(-inventory.sides[view])))
-        trust = normalize(inventory.gather(lambda _, seen: (2 * seen.precision).exp()), p=1)
-        self._layout = (layouts * trust[..., None]).sum(1)
-        votes = inventory.gather(lambda _, seen: seen.meant[: len(seen.boxes)].exp())
-        self._meant = normalize(votes.sum(1) ** 2, p=1, dim=0) * votes.sum(0).max()
-        # A real thing is seen as one from most sides, where a stray box is seen from one.
-        agreement = inventory.seen.sum(1) / len(inventory.percepts)
-        self._things = torch.maximum(inventory.thingness * (agreement + 0.4).clamp_max(1), self._meant)
+    def __init__(self, objects: SceneObjects, lexicon: Lexicon) -> None:
+        sightings = objects.sightings
+        self._lexicon, self._name_vectors = lexicon, (objects.name_vectors + objects.vectors / 2).cpu()
+        self._name_logits = self._name_vectors @ lexicon.vocabulary[1].detector.cpu().T
+        self._colors = objects.pixel_colors[:, :-1].softmax(1).cpu()
+        self._sides = {Perspective.SPEAKER: 0, Perspective.OBSERVER: int(objects.observer_side)}
+        trust = normalize((2 * sightings.precision).exp() * sightings.seen, p=1)
+        self._layout = (sightings.layout * trust[..., None]).sum(1).cpu()
+        self._meant = objects.meant[:-1].cpu()
+        self._things = torch.maximum(objects.thing.sigmoid().cpu(), self._meant)
 
     def solve(self, query: Query) -> tuple[str, int]:
         """The answer's value, and the number of the object that it is about."""
@@ -123,7 +123,8 @@ class _Board:
     def _fit(self, mention: Mention, layout: Tensor) -> Tensor:
         fit = self._things
         if mention.name:  # against the object's best name, since near synonyms share the probability
-            lag = self._name_vectors @ self._lexicon.embed(mention.name) - self._name_logits.amax(1)
+            lag = self._name_vectors @ self._lexicon.words([mention.name]).detector[0].cpu()
+            lag -= self._name_logits.amax(1)
             fit = fit * (lag.clamp_max(0) / 2).exp()
         if mention.color:
             fit = fit * (self._colors[:, COLORS.index(mention.color)] / self._colors.amax(1)).sqrt()

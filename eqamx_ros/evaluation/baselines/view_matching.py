@@ -9,9 +9,9 @@ import numpy as np
 from eqamx_ros.core.boxes import MATCH_IOU, iou
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.records import RECORD, SceneRecord
+from eqamx_ros.engine.scene import Scene
 from eqamx_ros.evaluation.accuracy import share
 from eqamx_ros.evaluation.metrics import Metrics
-from eqamx_ros.inference.scene import Scene
 
 _PLAIN_VISIBILITY = 0.3  # as for the questions: with less in sight, a person could not name a thing
 
@@ -50,6 +50,8 @@ class ViewMatching:
 
 def _shows(scene: Scene, view: str, true_boxes: np.ndarray) -> np.ndarray:
     """Whether each of the model's objects has, in this view, the box of each thing, (objects, things)."""
-    boxes = scene.frames[view].to_pixels(scene.inventory.percepts[view].boxes.numpy())
-    members = scene.inventory.members[:, VIEWS.index(view)].numpy()
-    return np.asarray((iou(boxes, true_boxes) > MATCH_IOU)[members] & (members >= 0)[:, None])
+    at = VIEWS.index(view)
+    if view not in scene.frames:  # it was blind
+        return np.zeros((len(scene.members), len(true_boxes)), dtype=bool)
+    boxes, seen = scene.frames[view].to_pixels(scene.boxes[:, at]), np.array(scene.members)[:, at] >= 0
+    return np.asarray((iou(boxes, true_boxes) > MATCH_IOU) & seen[:, None])

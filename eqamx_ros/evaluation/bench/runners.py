@@ -11,9 +11,9 @@ from PIL import Image
 
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.terms import COLORS
+from eqamx_ros.engine.engine import Engine
 from eqamx_ros.evaluation.bench.timing import Laps, timed
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
-from eqamx_ros.inference.engine import Engine
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 QUESTION = "what colour is that"
@@ -61,7 +61,7 @@ class DualEncoder:
     """The paper's model in eager float32. Its heads are untrained, which costs the same."""
 
     def __init__(self, device: str, weights: Mapping[str, str]) -> None:
-        from eqamx_ros.inference.paper_backbones import load_backbone
+        from eqamx_ros.engine.paper_backbones import load_backbone
         from eqamx_ros.model.paper.backbone import Scale
         from eqamx_ros.model.paper.network import PaperNetwork
 
@@ -89,13 +89,13 @@ class Ours:
         self._names = ("old " * age + word for age in itertools.count() for word in _NEW_WORDS)
         self._inner: Laps = {}
         if isinstance(self._engine, Engine):  # a paper's model has no such stages
-            for owner, method in (
-                ("_patches", "encode_views"),
-                ("_detector", "detect_all"),
-                ("_perceiver", "perceive"),
+            frozen = self._engine.encoders
+            for stage, owner, method in (
+                ("patch encoder", frozen.patches, "encode_views"),
+                ("detector", frozen, "boxes"),
+                ("namer", frozen, "look_grids"),
             ):
-                part = getattr(self._engine, owner)
-                setattr(part, method, partial(timed, self._inner, owner, getattr(part, method)))
+                setattr(owner, method, partial(timed, self._inner, stage, getattr(owner, method)))
 
     def answer(self, images: Images) -> Any:
         """From pixels to an answer. Returns the scene."""
@@ -114,12 +114,6 @@ class Ours:
 
 
 def _stages(laps: Laps) -> Laps:
-    if "_perceiver" not in laps:
-        return {"perception": laps["observe"], "question": laps["ask"]}
-    return {
-        "patch encoder": laps["_patches"],
-        "detector": laps["_detector"],
-        "close-ups and candidates": laps["_perceiver"] - laps["_patches"] - laps["_detector"],
-        "checking frames and matching views": laps["observe"] - laps["_perceiver"],
-        "question": laps["ask"],
-    }
+    encoders = {stage: seconds for stage, seconds in laps.items() if stage not in ("observe", "ask")}
+    rest = "close-ups, boxes and fusion" if encoders else "perception"
+    return encoders | {rest: laps["observe"] - sum(encoders.values()), "question": laps["ask"]}

@@ -20,7 +20,7 @@ _ROWS = {
     "scene": "From pixels to a scene",
     "answer": "From pixels to an answer",
 }
-_TARGETS = {"new_scene": 5, "further_question": 100, "live": 15}  # times as fast as SmolVLM, on a CPU
+_TARGETS = {"new_scene": 5, "further_question": 30, "live": 15}  # times as fast as SmolVLM, on a CPU
 
 
 def race_figures(laps: Iterable[Laps], on_cpu: bool) -> dict[str, Any]:

@@ -9,13 +9,12 @@ from torch.nn import functional
 
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.resources import resource
+from eqamx_ros.engine.engine import Engine
+from eqamx_ros.engine.loading import Model, load_model, open_model
 from eqamx_ros.evaluation.bench.runners import QUESTION
 from eqamx_ros.evaluation.bench.timing import Laps, summarize, timed
-from eqamx_ros.inference.engine import Engine
-from eqamx_ros.inference.loading import Model, load_network, open_model
-from eqamx_ros.model.backends import PLAIN, choose_backend
-from eqamx_ros.model.config import ModelConfig
-from eqamx_ros.model.towers import Untrained
+from eqamx_ros.model.encoders.backends import PLAIN, choose_backend
+from eqamx_ros.model.encoders.towers import Untrained
 
 
 def compare_backends(
@@ -32,8 +31,7 @@ def compare_backends(
     def engine(backend: str) -> Engine:
         if untrained is None:
             return Engine(open_model(path, device, encoders), device, backend)
-        config = ModelConfig.read(path)
-        return Engine(Model(config, load_network(path, config, device), untrained, ()), device, backend)
+        return Engine(Model(*load_model(path, device), untrained, ()), device, backend)
 
     engines = {"plain": engine(PLAIN), "tuned": engine(backend)}
     laps: dict[str, list[Laps]] = {name: [] for name in engines}
@@ -69,7 +67,8 @@ def _turn(engine: Engine, images: Mapping[str, Rgb], ask: bool) -> Laps:
 
 def _encode(engine: Engine, images: Mapping[str, Rgb]) -> tuple[Any, Any]:
     pictures = list(images.values())
-    return engine._detector.detect_all(pictures), engine._patches.encode_views(pictures)
+    cells = engine.settings.budget.detector // len(pictures)
+    return engine.encoders.boxes(pictures, cells), engine.encoders.patches.encode_views(pictures)
 
 
 def _parity(plain: tuple[Any, Any], tuned: tuple[Any, Any]) -> dict[str, float]:
@@ -77,8 +76,8 @@ def _parity(plain: tuple[Any, Any], tuned: tuple[Any, Any]) -> dict[str, float]:
     boxes, looks, patches = zip(
         *(
             (
-                torch.cat([view.boxes for view in detections]),
-                torch.cat([view.embeddings[:, :-2] for view in detections]),
+                torch.cat([view[:, :4] for view in detections]),
+                torch.cat([view[:, 4:-2] for view in detections]),
                 torch.cat([view.flatten(1).T for view in grids]),
             )
             for detections, grids in (plain, tuned)

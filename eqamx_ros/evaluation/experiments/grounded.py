@@ -14,9 +14,9 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.questions import Question
+from eqamx_ros.engine.engine import Engine
 from eqamx_ros.evaluation.results import read_run
 from eqamx_ros.evaluation.scoring import SceneQuestions, predict
-from eqamx_ros.inference.engine import Engine
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.training.paper.features import by_scene
 

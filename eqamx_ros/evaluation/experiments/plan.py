@@ -11,11 +11,11 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.questions import Question
+from eqamx_ros.engine.paper_backbones import choose_weights
 from eqamx_ros.evaluation.experiments import published, tables
 from eqamx_ros.evaluation.experiments.grounded import compute_verdicts, read_verdicts
 from eqamx_ros.evaluation.experiments.trials import Trials
 from eqamx_ros.evaluation.experiments.writing import write_results
-from eqamx_ros.inference.paper_backbones import choose_weights
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.training.paper.features import Features, by_scene, read_split
 from eqamx_ros.training.paper.recipe import PaperRecipe, read_paper_recipe

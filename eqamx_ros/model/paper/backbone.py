@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.pixels import normalize, resize
+from eqamx_ros.model.encoders.pixels import normalize, resize
 
 Folders = Mapping[str, Path]  # a checkpoint for each role: vision, text, towers or joint
 

@@ -1,42 +1,74 @@
-"""Teach the colour head. The codes stay as they are, for the matcher reads them."""
+"""Teach the colour head and the colours' text vectors. The codes stay, for the matcher reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
-from torch import Tensor
-from torch.nn.functional import cross_entropy
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import nll_loss
 
 from eqamx_ros.core.terms import COLORS
-from eqamx_ros.inference.parts import Parts
+from eqamx_ros.model.network import Network
+from eqamx_ros.model.vq_fusion import COLOR_DIM
 from eqamx_ros.training.finetuning.examples import Example
-from eqamx_ros.training.finetuning.lesson_training import LessonTraining, drift, input_columns, inputs_of
+from eqamx_ros.training.finetuning.lesson_training import LessonTraining, TextVectors, drift, lesson_batches
 from eqamx_ros.training.finetuning.object_tables import object_tables
+from eqamx_ros.training.recipe import Schedule
+from eqamx_ros.training.run import Run
 from eqamx_ros.training.stage import Table, masked_mean
 
-_REHEARSAL = 0.3  # weight against the lessons: light, for unlabelled things of a taught colour are rehearsed
+_REHEARSAL = 1.0  # weight against the lessons
+_STIFFNESS = 30.0  # of the text vectors: high, so that the word follows the pixels and not the kind of thing
+
+
+class ColorJudges(nn.Module):
+    """What gives an object its colour in `Network.facts`. The colours numbered in `taught` move."""
+
+    def __init__(self, network: Network, taught: Sequence[int]) -> None:
+        super().__init__()
+        self.head, self.naming = network.vq_fusion.color_head, deepcopy(network.naming).requires_grad_(False)
+        self.detector = TextVectors(network.words.detector_colors, taught)
+        self.namer = TextVectors(network.words.namer_colors, taught)
+
+    def forward(self, table: Table) -> Tensor:
+        """Probabilities (rows, colours + 1), for the rows of `object_tables`."""
+        pixels = self.head(table["codes"][:, :COLOR_DIM])
+        return self.naming.colors(
+            pixels, table["vectors"], table["looks"], table["crops"], self.detector(), self.namer()
+        )
 
 
 class ColorTraining(LessonTraining):
-    """Trains `Appearance.color_head`."""
+    """Trains `ColorJudges`."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
-        taught, rehearsed = (self.network.fuse(*inputs_of(table))[0] + table["offset"] for table in batch)
-        moved = drift(rehearsed.softmax(1), batch[1]["earlier"])
+        taught, rehearsed = batch
+        errors = nll_loss((self.network(taught) + 1e-30).log(), taught["label"], reduction="none")
+        moved = drift(self.network(rehearsed), rehearsed["earlier"])
         return {
-            "color": cross_entropy(taught, batch[0]["label"]),
-            "drift": _REHEARSAL * masked_mean(moved, batch[1]["weight"]),
+            "color": masked_mean(errors, taught["weight"]),
+            "drift": _REHEARSAL * masked_mean(moved, rehearsed["weight"]),
+            "strain": _STIFFNESS * (self.network.detector.strain() + self.network.namer.strain()),
         }
 
-    def on_fit_start(self) -> None:
-        self.network.requires_grad_(False).color_head.requires_grad_(True)
 
+def teach_colors(run: Run, network: Network, examples: Sequence[Example]) -> None:
+    """Change `network`, if any line gives a colour."""
+    taught = {
+        COLORS.index(lesson.color) for example in examples for lesson in example.lessons if lesson.color
+    }
+    if not taught:
+        return
+    judges = ColorJudges(network, sorted(taught))
 
-def color_tables(parts: Parts, examples: Sequence[Example]) -> tuple[Table, Table]:
-    """The taught and the rehearsed objects. "offset" is all that the engine adds to the head's logits."""
+    def prepare(schedule: Schedule) -> tuple[ColorTraining, Iterator[list[Table]]]:
+        lessons, rehearsed = object_tables(examples, "color", COLORS, views=1)
+        with torch.no_grad():
+            rehearsed["earlier"] = judges(rehearsed)
+        return ColorTraining(judges, schedule), lesson_batches(lessons, rehearsed, schedule)
 
-    def columns(example: Example, numbers: Tensor) -> Table:
-        inputs = [tensor[numbers] for tensor in example.fusion_inputs]
-        earlier = example.scene.inventory.colors[numbers]
-        offset = earlier.clamp_min(1e-30).log() - parts.fuse(*inputs)[0]
-        return input_columns(inputs) | {"earlier": earlier, "offset": offset}
-
-    return object_tables(examples, "color", COLORS, columns)
+    run.stage("colors", judges, prepare)
+    network.words.detector_colors, network.words.namer_colors = (
+        judges.detector().detach(),
+        judges.namer().detach(),
+    )

@@ -1,13 +1,12 @@
 """A user's labelled scenes as the model perceives them, and what each line has to teach."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from eqamx_ros.core.boxes import MATCH_IOU, iou
 from eqamx_ros.core.images import read_image
@@ -15,15 +14,17 @@ from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import COLORS, VIEWS, Status
 from eqamx_ros.core.vocabulary import MAX_NAME_CHARACTERS
 from eqamx_ros.data.questions import Expectation, Question
+from eqamx_ros.engine.engine import Engine
+from eqamx_ros.engine.scene import BlindScene, Scene
+from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.evaluation.scoring import SceneQuestions
-from eqamx_ros.evaluation.workings import Workings
-from eqamx_ros.inference.parts import Parts
-from eqamx_ros.inference.scene import Scene
-from eqamx_ros.inference.verdict import judge
-from eqamx_ros.model.reasoner import STATUSES
+from eqamx_ros.model.network import Views
+from eqamx_ros.model.objects import SceneObjects
+from eqamx_ros.training.finetuning.lesson_training import on_cpu
 
 _DESCRIBING = (Intent.NAME, Intent.LOCATE, Intent.COLOR, Intent.IS_COLOR)  # their referent fits their words
 _NAME = re.compile(r"(?=.*[^\W\d_])\w[\w '&./+-]*")  # what a vocabulary file can hold
+_ALIKE = 0.9  # cosine, for both frozen encoders, above which an object may be a labelled one seen again
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,34 @@ class Lesson:
     @property
     def name(self) -> str:
         """What the line calls its referent, if anything."""
-        if self.query.intent not in _DESCRIBING or self.expected.status != Status.ANSWERED:
-            return ""
-        naming = self.query.intent in (Intent.NAME, Intent.LOCATE) and self.expected.answers
-        name = self.expected.answers[0] if naming else self.query.target.name * bool(self.expected.box)
-        return name if _NAME.fullmatch(name) and len(name) <= MAX_NAME_CHARACTERS else ""
+        return name_given(self.query, self.expected)
 
     @property
     def color(self) -> str:
         """The colour that the line's answer gives its referent, if any."""
         answers = self.expected.answers if self.query.intent is Intent.COLOR else ()
         return next((answer for answer in answers if answer in COLORS), "")
+
+    @property
+    def number(self) -> int | None:
+        """How many things of the name in its question there are, if the line says."""
+        query, answer = self.query, "".join(self.expected.answers[:1])
+        if query.anchor is not None or query.target != Mention(_checked(query.target.name) or "?"):
+            return None  # "no red mug" leaves open whether there is a mug
+        if self.expected.status == Status.NOT_FOUND or (query.intent is Intent.EXISTS and answer == "no"):
+            return 0
+        return int(answer) if query.intent is Intent.COUNT and answer.isdecimal() else None
+
+    @property
+    def affirms(self) -> bool:
+        """Whether the line answers yes to "is there" a thing of some name."""
+        yes = self.query.intent is Intent.EXISTS and self.expected.answers[:1] == ("yes",)
+        return yes and bool(_checked(self.query.target.name))
+
+    @property
+    def counted(self) -> str:
+        """The name whose presence or number the line states, if any."""
+        return self.query.target.name if self.affirms or self.number is not None else ""
 
     @property
     def is_gestured(self) -> bool:
@@ -64,64 +82,98 @@ class Lesson:
 
     @property
     def flaw(self) -> str:
-        """Why some of the line cannot be learnt."""
-        if self.query.intent is Intent.UNSUPPORTED or self.expected.status not in STATUSES:
+        """Why the line cannot be learnt."""
+        if self.query.intent is Intent.UNSUPPORTED or self.expected.status == Status.UNSUPPORTED:
             return "the model does not learn which questions it can answer"
-        if not self.referent.any():
+        if self.expected.box and not self.referent.any():
             return "the detector finds nothing that fits the box"
         if self.query.intent is Intent.COLOR and self.expected.answers and not self.color:
             return f"the answer is none of {', '.join(COLORS)}"
+        if not (self.name or self.color or self.counted or self.is_gestured or self.denies_gesture):
+            return "it teaches no name, colour or gesture"
         return ""
 
 
 @dataclass(frozen=True)
 class Example:
-    """One scene. The inputs are those that the engine gave its parts, whatever they are."""
+    """One scene, with its tensors on the CPU."""
 
-    scene: Scene
+    views: Views
+    objects: SceneObjects
+    crop_look: Callable[[int, int], Tensor]  # as `Solver`'s
     lessons: list[Lesson]
-    fusion_inputs: tuple[Tensor, ...]  # a row for each object
-    geometry_inputs: dict[str, tuple[Tensor, ...]]  # for each view, a batch of one
 
 
-def perceive(workings: Workings, questions: SceneQuestions) -> Example:
-    """Observe a scene, and read its labelled lines."""
-    images = {view: read_image(path) for view, path in questions.images.items()}
-    with _overheard(workings.parts, "fuse") as fusions, _overheard(workings.parts, "geometry") as placings:
-        scene = workings.engine.observe(images)
-    geometry_inputs = {  # views are perceived side by side, so the calls come in any order
-        view: next(inputs for inputs, out in placings if torch.equal(out[0][0], percept.layout))
-        for view, percept in scene.inventory.percepts.items()
-    }
-    lessons = [_lesson(workings, scene, line) for line, _ in questions.questions if line.expected.status]
-    return Example(scene, lessons, fusions[-1][0], geometry_inputs)
+def name_given(query: Query, expected: Expectation) -> str:
+    """The name that a line gives to its referent, if any."""
+    if query.intent not in _DESCRIBING or expected.status != Status.ANSWERED:
+        return ""
+    naming = query.intent in (Intent.NAME, Intent.LOCATE) and expected.answers
+    return _checked(expected.answers[0] if naming else query.target.name * bool(expected.box))
 
 
-@contextmanager
-def _overheard(parts: Parts, name: str) -> Iterator[list[Any]]:
-    part, calls = getattr(parts, name), []
-
-    def note(*inputs: Tensor) -> Any:
-        outputs = part(*inputs)
-        calls.append((inputs, outputs))
-        return outputs
-
-    setattr(parts, name, note)
-    try:
-        yield calls
-    finally:
-        setattr(parts, name, part)
+def read_line(engine: Engine, line: Question) -> Query:
+    """With nothing to reply to, "the mug" asks where it is."""
+    query, _ = engine.read(line.text)
+    if query.intent is Intent.REPLY:
+        return replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)
+    return query
 
 
-def _lesson(workings: Workings, scene: Scene, line: Question) -> Lesson:
-    query, expected, inventory = workings.read(line.text), line.expected, scene.inventory
-    if query.intent is Intent.REPLY:  # with nothing to reply to, "the mug" asks where it is
-        query = replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)
-    referent = torch.zeros(len(inventory.members), dtype=torch.bool)
-    if expected.box:
-        boxes = scene.frames[expected.view].to_pixels(inventory.percepts[expected.view].boxes.numpy())
-        members = inventory.members[:, VIEWS.index(expected.view)]
-        referent = torch.from_numpy(iou(boxes, expected.box)[:, 0] > MATCH_IOU)[members] & (members >= 0)
-    elif query.intent is not Intent.UNSUPPORTED:
-        referent[judge(workings.parts, inventory, workings.lexicon, query).candidates[0]] = True
+def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], None]) -> Example | None:
+    """Observe a scene, and keep the lines that can be learnt. None if its pictures show nothing."""
+    scene = engine.observe({view: read_image(path) for view, path in questions.images.items()})
+    if isinstance(scene, BlindScene):
+        for line, _ in questions.questions:
+            warn(f"{line.source} is left out: its pictures show nothing")
+        return None
+    lessons = [_lesson(engine, scene, line) for line, _ in questions.questions]
+    for lesson in (lesson for lesson in lessons if lesson.flaw):
+        warn(f"{lesson.source} is left out: {lesson.flaw}")
+    views, look = (
+        as_views({view: poses[0] for view, poses in scene.poses.items()}),
+        engine.solver(scene).crop_look,
+    )
+    assert look is not None
+    return Example(
+        on_cpu(views),
+        on_cpu(scene.objects),
+        lambda number, cameras: look(number, cameras).cpu(),
+        [lesson for lesson in lessons if not lesson.flaw],
+    )
+
+
+def lookalikes(examples: Sequence[Example], labelled: Callable[[Lesson], object]) -> list[Tensor]:
+    """For each scene, (objects,): those that look like the referent of any line that `labelled` accepts.
+
+    A user's pictures show the same things again and again, and each line labels only one of them.
+    """
+
+    def alike(field: str) -> list[Tensor]:
+        features = [normalize(getattr(example.objects, field)) for example in examples]
+        referents = [
+            rows[lesson.referent]
+            for example, rows in zip(examples, features, strict=True)
+            for lesson in filter(labelled, example.lessons)
+        ]
+        known = torch.cat([features[0][:0], *referents])
+        return [rows @ known.T > _ALIKE for rows in features]
+
+    return [(first & second).any(1) for first, second in zip(alike("vectors"), alike("looks"), strict=True)]
+
+
+def _checked(name: str) -> str:
+    return name if _NAME.fullmatch(name) and len(name) <= MAX_NAME_CHARACTERS else ""
+
+
+def _lesson(engine: Engine, scene: Scene, line: Question) -> Lesson:
+    query, expected = read_line(engine, line), line.expected
+    referent = torch.zeros(len(scene.members), dtype=torch.bool)
+    if expected.box and expected.view in scene.frames:
+        at = VIEWS.index(expected.view)
+        boxes = scene.frames[expected.view].to_pixels(scene.boxes[:, at])
+        seen = torch.tensor(scene.members)[:, at] >= 0
+        referent = torch.from_numpy(iou(boxes, expected.box)[:, 0] > MATCH_IOU) & seen
+    elif not expected.box and query.intent in _DESCRIBING and expected.answers:
+        referent[next(iter(replace(engine.solver(scene), crop_look=None).solve(query).candidates))] = True
     return Lesson(line.source, query, expected, referent)

@@ -1,60 +1,87 @@
 """Teach which object this speaker's gestures mean, and which poses mean nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
 
-from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.training.finetuning.examples import Example
-from eqamx_ros.training.finetuning.lesson_training import (
-    LessonTraining,
-    drift,
-    input_columns,
-    inputs_of,
-    surprise,
-)
-from eqamx_ros.training.stage import Table, stack
+from eqamx_ros.model.gesture import Gesture
+from eqamx_ros.model.layers import pick
+from eqamx_ros.model.network import Network
+from eqamx_ros.model.objectness import BoxFacts
+from eqamx_ros.model.pointing import CHOICES, Pointing, likeliest_wholes, pick_facts
+from eqamx_ros.training.finetuning.examples import Example, Lesson
+from eqamx_ros.training.finetuning.lesson_training import LessonTraining, drift, lesson_batches, surprise
+from eqamx_ros.training.run import Run
+from eqamx_ros.training.stage import Table, fields_of, joined
 
-_JITTER = 0.02  # on every input, so that a few dozen views are not learnt by heart
+_JITTER = 0.01  # picture units, on boxes and keypoints, so that a few dozen views are not learnt by heart
+_FACT_JITTER = 0.3  # on the boxes' logits, which also shift a little once new names are carried
 _REHEARSAL = 0.1  # weight against the lessons: light, for this speaker's habits are meant to win
-_NOBODY = -1  # the place in `meant` of there being no gesture
+_NOBODY = -1  # the place among `Pointing`'s probabilities of there being no gesture
 
 
-class AimTraining(LessonTraining):
-    """Trains what `Geometry` has for `meant`. Its layout has weights of its own, which get no gradient."""
+class PointingTraining(LessonTraining):
+    """Trains `Pointing`. A row is one view, with the CHOICES boxes that it chooses among."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         taught, rehearsed = batch
-        shaken = [
-            x + _JITTER * torch.randn_like(x) if x.is_floating_point() else x for x in inputs_of(taught)
-        ]
-        kept = drift(self.network(*inputs_of(rehearsed)).meant.exp(), rehearsed["earlier"])
+        noise = {"boxes": _JITTER / 2, "points": _JITTER, "thing": _FACT_JITTER, "whole": _FACT_JITTER}
+        shaken = taught | {
+            key: taught[key] + size * torch.randn_like(taught[key]) for key, size in noise.items()
+        }
         return {
-            "meant": surprise(self.network(*shaken).meant.exp(), taught["wanted"]).mean(),
-            "drift": _REHEARSAL * kept.mean(),
+            "meant": surprise(_meant(self.network, shaken), taught["wanted"]).mean(),
+            "drift": _REHEARSAL * drift(_meant(self.network, rehearsed), rehearsed["earlier"]).mean(),
         }
 
 
-def gesture_tables(examples: Sequence[Example]) -> tuple[Table, Table]:
-    """The taught and the rehearsed views. Either is empty if there are none."""
-    taught: list[Table] = []
-    rehearsed: list[Table] = []
-    for example in examples:
-        for view, inputs in example.geometry_inputs.items():
-            earlier, wanted = example.scene.inventory.percepts[view].meant.exp(), _wanted(example, view)
-            row = input_columns(batch[0] for batch in inputs) | {"earlier": earlier, "wanted": wanted}
-            (taught if wanted.any() else rehearsed).append(row)
-    return stack(taught) if taught else {}, stack(rehearsed) if rehearsed else {}
+def teach_gestures(
+    run: Run, network: Network, examples: Sequence[Example], warn: Callable[[str], None]
+) -> None:
+    """Change `network`, if any line says what a gesture means."""
+    views = joined([_view_rows(network, example, warn) for example in examples])
+    labelled = views["wanted"].any(1)
+    if labelled.any():
+        # The demo's views have no lessons, so some are always left to rehearse.
+        taught, rehearsed = (
+            {key: rows[mask] for key, rows in views.items()} for mask in (labelled, ~labelled)
+        )
+        run.stage(
+            "gestures",
+            network.pointing,
+            lambda plan: (PointingTraining(network.pointing, plan), lesson_batches(taught, rehearsed, plan)),
+        )
 
 
-def _wanted(example: Example, view: str) -> Tensor:
-    inventory = example.scene.inventory
-    meant, members = inventory.percepts[view].meant, inventory.members[:, VIEWS.index(view)]
-    wanted = torch.zeros_like(meant, dtype=torch.bool)
+def _meant(pointing: Pointing, table: Table) -> Tensor:
+    facts, gesture = fields_of(BoxFacts, table), fields_of(Gesture, table)
+    return pointing.opinions(table["boxes"], facts, gesture, table["view"]).mean(0).softmax(-1)
+
+
+@torch.no_grad()
+def _view_rows(network: Network, example: Example, warn: Callable[[str], None]) -> Table:
+    views = example.views
+    _, facts = network.judge_boxes(views.detections)
+    kept = likeliest_wholes(facts, CHOICES)
+    rows = pick_facts(facts, kept)._asdict() | views.gesture._asdict()
+    rows |= {"boxes": pick(views.detections.boxes, kept), "view": views.view}
+    earlier = _meant(network.pointing, rows)
+    # Of several views, one that shows no gesture must not be taught to guess.
+    showing = (earlier[:, _NOBODY] < 0.5) | (len(views.view) == 1)
+    wanted = torch.zeros_like(earlier, dtype=torch.bool)
     for lesson in example.lessons:
-        # Of several views, one that shows no gesture must not be taught to guess.
-        if lesson.is_gestured and (len(inventory.percepts) == 1 or meant[_NOBODY].exp() < 0.5):
-            wanted[members[lesson.referent & (members >= 0)]] = True
-        wanted[_NOBODY] |= lesson.denies_gesture
-    return wanted
+        wanted[:, _NOBODY] |= lesson.denies_gesture
+        if lesson.is_gestured:
+            boxes = _referent_boxes(example, lesson, kept) & showing[:, None]
+            wanted[:, :CHOICES] |= boxes
+            if not boxes.any():
+                cause = "the model takes its box for no whole thing" if showing.any() else "no view shows one"
+                warn(f"{lesson.source} teaches no gesture: {cause}")
+    return rows | {"earlier": earlier, "wanted": wanted}
+
+
+def _referent_boxes(example: Example, lesson: Lesson, kept: Tensor) -> Tensor:
+    """Which of each camera's boxes `kept`, (cameras, CHOICES), show the line's referent."""
+    members = example.objects.members[lesson.referent][:, example.views.view]  # (referents, cameras)
+    return (members[..., None] == kept).any(0)

@@ -1,41 +1,57 @@
 """The objects of the user's scenes as rows: those whose name or colour is taught, and all the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 
 import torch
 from torch import Tensor
 
-from eqamx_ros.training.finetuning.examples import Example
-from eqamx_ros.training.stage import Table
+from eqamx_ros.training.finetuning.examples import Example, lookalikes
+from eqamx_ros.training.stage import Table, joined
 
+_FIELDS = ("vectors", "looks", "name_vectors", "name_certainty", "codes")  # of `SceneObjects`
+_REHEARSED = 32  # objects of a scene, the likeliest things
 _LEAST_WEIGHT = 0.1  # of a stray box against a real thing
+_CROPS_A_SCENE, _CROPS = 3, 40  # of rehearsed objects; each costs a pass of the namer
+_CROP_WEIGHT = 4.0  # so that those few are heard among the objects with no crop
 
 
 def object_tables(
-    examples: Sequence[Example],
-    fact: str,
-    values: Sequence[str],
-    columns: Callable[[Example, Tensor], Table],
-    others: int | None = None,
+    examples: Sequence[Example], fact: str, values: Sequence[str], views: int
 ) -> tuple[Table, Table]:
     """The taught and the rehearsed rows. A "label" indexes `values`, and `fact` is a `Lesson`'s property.
 
-    `columns` describes the objects whose numbers it is given. `others` limits each scene's rehearsed
-    objects to the likeliest things.
+    The engine crops an object, from so many `views`, only when in doubt. So an object has a row without
+    "crops", and some have a second with them.
     """
-    tables = []
-    for example in examples:
-        things = example.scene.inventory.thingness
-        labels = torch.full((len(things),), -1)
+    taught, rehearsed = [], []
+    alike = lookalikes(examples, attrgetter(fact))
+    for at, (example, spared) in enumerate(zip(examples, alike, strict=True)):
+        things = example.objects.thing.sigmoid()
         for lesson in example.lessons:
-            if (value := getattr(lesson, fact)) in values:
-                labels[lesson.referent] = values.index(value)
-        ranked = things.argsort(descending=True)
-        numbers = torch.cat([ranked[labels[ranked] >= 0], ranked[labels[ranked] < 0][:others]])
-        weights = things[numbers].clamp_min(_LEAST_WEIGHT)
-        tables.append(columns(example, numbers) | {"label": labels[numbers], "weight": weights})
-    whole = {key: torch.cat([table[key] for table in tables]) for key in tables[0]}
-    taught = whole["label"] >= 0
-    return {key: rows[taught] for key, rows in whole.items()}, {
-        key: rows[~taught] for key, rows in whole.items()
-    }
+            if value := getattr(lesson, fact):
+                numbers = _likeliest(things, lesson.referent)
+                for rows in (_rows(example, numbers), _rows(example, numbers[:1], views)):
+                    count = len(rows["crops"])
+                    label = torch.full((count,), values.index(value))
+                    taught.append(rows | {"label": label, "weight": torch.full((count,), 1 / count)})
+        others = _likeliest(things, example.objects.valid & ~spared)[:_REHEARSED]
+        weights = things[others].clamp_min(_LEAST_WEIGHT)
+        rehearsed.append(_rows(example, others) | {"weight": weights})
+        share = _CROPS * (at + 1) // len(examples) - _CROPS * at // len(examples)
+        if len(cropped := others[: min(share, _CROPS_A_SCENE)]):
+            rehearsed.append(
+                _rows(example, cropped, views) | {"weight": weights[: len(cropped)] * _CROP_WEIGHT}
+            )
+    return joined(taught) if taught else {}, joined(rehearsed)
+
+
+def _likeliest(things: Tensor, among: Tensor) -> Tensor:
+    ranked = things.argsort(descending=True)
+    return ranked[among[ranked]]
+
+
+def _rows(example: Example, numbers: Tensor, views: int = 0) -> Table:
+    rows = {field: getattr(example.objects, field)[numbers] for field in _FIELDS}
+    crops = [example.crop_look(number, views) for number in numbers.tolist()] if views else []
+    return rows | {"crops": torch.stack(crops) if crops else torch.zeros_like(rows["looks"])}

@@ -17,8 +17,8 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.terms import VIEWS, Task
 from eqamx_ros.data.questions import Question, read_questions
+from eqamx_ros.engine.paper_backbones import CHECKPOINTS, load_backbone
 from eqamx_ros.inference.encoders import find_encoder
-from eqamx_ros.inference.paper_backbones import CHECKPOINTS, load_backbone
 from eqamx_ros.model.paper.backbone import Backbone, Scale
 from eqamx_ros.model.paper.towers import Towers
 from eqamx_ros.training.ranks import Ranks

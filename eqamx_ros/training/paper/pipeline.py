@@ -13,7 +13,7 @@ from safetensors.torch import save
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.data.questions import Question
-from eqamx_ros.inference.paper_backbones import choose_weights, fingerprint
+from eqamx_ros.engine.paper_backbones import choose_weights, fingerprint
 from eqamx_ros.model.config import CONFIG, ModelConfig
 from eqamx_ros.model.paper import TUNED_BACKBONE
 from eqamx_ros.model.paper.network import PaperNetwork

@@ -1,0 +1,1 @@
+"""Load a model, observe a scene, and answer questions about it."""

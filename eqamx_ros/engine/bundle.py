@@ -1,0 +1,79 @@
+"""A model as one TorchScript file, with its frozen encoders, tokenizers and vocabulary."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import nn
+
+from eqamx_ros.core.errors import ModelError
+from eqamx_ros.core.files import atomic_path
+from eqamx_ros.model.config import CONFIG, VOCABULARY, ModelConfig
+from eqamx_ros.model.encoders.towers import TOWERS, Towers, towers_in
+from eqamx_ros.model.torchscript import from_torchscript, write_torchscript
+
+_NETWORK = "network"  # the trained parts; each other submodule is one of TOWERS
+
+
+def write_bundle(
+    path: Path, config: ModelConfig, network: nn.Module, towers: Towers, names: Sequence[str]
+) -> None:
+    """`names` is the default vocabulary."""
+    frozen = {name: towers.tower(name) for name in towers_in(config.encoders)}
+    with atomic_path(path) as partial:
+        write_torchscript(
+            nn.ModuleDict({_NETWORK: network} | frozen), partial, texts_of(config, towers, names)
+        )
+
+
+def texts_of(config: ModelConfig, towers: Towers, names: Sequence[str]) -> dict[str, str]:
+    """All of a model that is no network, by file name. The config comes last."""
+    readers = (name for name in towers_in(config.encoders) if TOWERS[name].load_tokenizer)
+    texts = {_tokenizer(name): towers.tokenizer(name).to_str() for name in readers}
+    return texts | {VOCABULARY: "".join(f"{name}\n" for name in names), CONFIG: config.to_json()}
+
+
+class Bundle:
+    """A bundle, checked and loaded. It provides `Towers`."""
+
+    def __init__(self, path: Path, device: torch.device) -> None:
+        self._texts = _read_texts(path)
+        self.config = ModelConfig.parse(self._texts[CONFIG], path)
+        self.names = tuple(self._texts[VOCABULARY].splitlines())
+        try:
+            self._modules = from_torchscript(path, device)
+        except (RuntimeError, AttributeError) as error:
+            raise ModelError(
+                f"torch {torch.__version__} cannot load {path} ({str(error).strip().splitlines()[0][:120]}); "
+                "export it again with this release of torch"
+            ) from error
+        self.network = getattr(self._modules, _NETWORK)
+
+    def tower(self, name: str) -> Any:
+        return getattr(self._modules, name)
+
+    def tokenizer(self, name: str) -> Tokenizer:
+        return Tokenizer.from_str(self._texts[_tokenizer(name)])
+
+
+def _tokenizer(tower: str) -> str:
+    return f"{tower}.tokenizer.json"
+
+
+def _read_texts(path: Path) -> Mapping[str, str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            extras = [name for name in archive.namelist() if Path(name).parent.name == "extra"]
+            texts = {Path(name).name: archive.read(name).decode() for name in extras}
+            # torch skips the archive's checksums, and would run damaged weights.
+            if {CONFIG, VOCABULARY} <= texts.keys() and archive.testzip() is None:
+                return texts
+    except (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, NotImplementedError):
+        pass
+    raise ModelError(
+        f"{path} is no whole bundle; name a model's folder, or a file from `eqamx export --format bundle`"
+    )

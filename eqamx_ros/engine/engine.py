@@ -1,0 +1,187 @@
+"""The one object that programs use: load a model, observe a scene, ask about it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import torch
+
+from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.limits import check_question
+from eqamx_ros.core.query import Deixis, Intent, Query
+from eqamx_ros.core.resources import resource
+from eqamx_ros.core.terms import VIEWS, Status
+from eqamx_ros.core.visibility import blind_sentence
+from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.engine.crop_classifier import CropClassifier
+from eqamx_ros.engine.dialogue import Dialogue
+from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
+from eqamx_ros.engine.lexicon import Lexicon
+from eqamx_ros.engine.loading import Model, open_model
+from eqamx_ros.engine.reading import read_question
+from eqamx_ros.engine.scene import BlindScene, Scene
+from eqamx_ros.engine.scene_cache import Poses, SceneCache, as_views, with_things
+from eqamx_ros.engine.verdict import Solver
+from eqamx_ros.inference.encoders import choose_device
+from eqamx_ros.model.config import ModelConfig
+from eqamx_ros.model.encoders.backends import choose_backend
+from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.memory import release_freed_memory
+from eqamx_ros.model.paper import KINDS
+from eqamx_ros.model.sentence_encoder import SentenceEncoder
+from eqamx_ros.model.torchscript import unprofiled
+
+MIN_CONFIDENCE = 0.15
+
+
+class Engine:
+    """Grounded VQ-Fusion. Make one with `Engine.load`.
+
+    Below `min_confidence`, the probability of the likeliest referent, the engine asks which is meant.
+    """
+
+    def __init__(self, model: Model, device: torch.device, backend: str) -> None:
+        self.device, self.backend = str(device), backend
+        self.min_confidence = MIN_CONFIDENCE
+        self.network, self.settings = model.network, model.config.settings
+        self.encoders = Encoders(model.towers, device, backend)
+        self.lexicon = Lexicon(model.config.options["names"], self.network.words, self.encoders)
+        self._sentences = SentenceEncoder(model.towers).to(device)
+        self._cache = SceneCache(self.network, self.encoders, self.settings)
+        self._crops = CropClassifier(self.encoders)
+        self._default_names = model.names
+
+    @classmethod
+    def load(
+        cls,
+        model: Path | str | None = None,
+        *,
+        device: str = "auto",
+        encoders: Path | str | None = None,
+        vocabulary: Path | str | None = None,
+        backend: str | None = None,
+    ) -> "Engine":
+        """Load a folder or a bundle from `eqamx export`, by default the shipped model, onto CUDA if it can.
+
+        A folder's frozen encoders come from the folder `encoders`, or else from the Hugging Face hub.
+        They run on the fastest `backend` that the machine has; "plain" is eager float32 torch.
+        """
+        # Before the slow part, so that a wrong argument fails at once.
+        names = read_vocabulary(vocabulary) if vocabulary else None
+        where = choose_device(device)
+        backend = choose_backend(backend, where)
+        path = Path(model).expanduser() if model else resource("models")
+        arguments = path, where, Path(encoders).expanduser() if encoders else None
+        if not path.is_file() and ModelConfig.read(path).kind in KINDS:
+            from eqamx_ros.engine.paper_engine import PaperEngine
+
+            return cast("Engine", PaperEngine(*arguments))  # it has the same methods
+        engine = cls(open_model(*arguments), where, backend)
+        engine.lexicon.use(names or engine._default_names)
+        return engine
+
+    def set_vocabulary(self, path: Path | str | None) -> None:
+        """Name objects from this file from now on; None restores the model's default."""
+        self.lexicon.use(read_vocabulary(path) if path else self._default_names)
+
+    def warm_up(self) -> None:
+        """Run everything once, so that the first real question is no slower than the rest."""
+        noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
+        self.ask(self.observe({"exo": noise}), "is there a warm-up")
+        if self.device != "cpu":  # each number of views has its own graphs
+            for count in range(2, len(VIEWS) + 1):
+                self.observe(dict.fromkeys(VIEWS[:count], noise), thorough=VIEWS)
+        self.encoders.crop_look([noise])
+        release_freed_memory()
+
+    def observe(
+        self,
+        images: Mapping[str, Rgb],
+        *,
+        depth: Mapping[str, Floats] | None = None,
+        intrinsics: Mapping[str, Floats] | None = None,
+        previous: Scene | BlindScene | None = None,
+        thorough: Collection[str] = (),
+    ) -> Scene | BlindScene:
+        """Perceive uint8 RGB pictures of any size, from any of the views ego, exo and top.
+
+        `depth` (metres, aligned with the picture) and `intrinsics` (3x3) give objects a position and size.
+        A view that has not changed since `previous` is not perceived again. One in which only people have
+        moved keeps its objects, unless it is named in `thorough`.
+        """
+        if previous is not None and not isinstance(previous, Scene | BlindScene):
+            raise InputError(f"previous is a {type(previous).__name__}; pass what `Engine.observe` returned")
+        frames, pictures = {}, checked_images(images)
+        blind = blind_views(pictures)
+        if len(blind) == len(pictures):
+            return BlindScene(blind)
+        previous = previous if isinstance(previous, Scene) else None
+        for view, rgb in ((view, rgb) for view, rgb in pictures.items() if view not in blind):
+            height, width = images[view].shape[:2]
+            frames[view] = frame_of(
+                view, rgb, (width, height), (depth or {}).get(view), (intrinsics or {}).get(view)
+            )
+        earlier = _comparable(frames, previous)
+        poses = self._cache.encode(frames, earlier, thorough)
+        if previous is not None and _unchanged(poses, previous.poses):
+            return replace(previous, frames=frames, poses=poses, blind=blind)
+        with torch.no_grad(), unprofiled():
+            objects = self.network.perceive(as_views({view: pose[0] for view, pose in poses.items()}))
+        return Scene.of(frames, with_things(poses, objects), objects, blind)
+
+    def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
+        """How clearly somebody points in any of the pictures, 0 to 1, at a fifth of `observe`'s cost."""
+        return self._cache.gesture_clarity(list(checked_images(images).values()))
+
+    def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
+        """Whether the words leave it to a gesture to say what is meant. `after` is as for `ask`."""
+        check_question(question)
+        query, _ = self.read(question)
+        deixis = {mention.deixis for mention in (query.target, query.anchor) if mention is not None}
+        about_gesture = query.intent in (Intent.VERIFY, Intent.PERSPECTIVE)
+        return about_gesture or Deixis.THAT in deixis or (Deixis.IT in deixis and after is None)
+
+    def ask(self, scene: Scene | BlindScene, question: str, *, after: Answer | None = None) -> Answer:
+        """Answer a question. For a follow-up or a reply, pass the earlier answer as `after`."""
+        check_question(question)
+        if isinstance(scene, BlindScene):
+            return Answer(Status.NO_IMAGES, sentence=blind_sentence(scene.blind), question=question)
+        if not isinstance(scene, Scene):
+            raise InputError(f"scene is a {type(scene).__name__}; pass what `Engine.observe` returned")
+        query, certainty = self.read(question)
+        answer = Dialogue(self.solver(scene), scene, self.min_confidence).answer(query, certainty, after)
+        return replace(answer, question=question)
+
+    def read(self, question: str) -> tuple[Query, float]:
+        """What the words mean, and the probability that they are read right."""
+        with unprofiled():
+            return read_question(
+                question, self._sentences, self.network.question_reader, self.lexicon.vocabulary[0]
+            )
+
+    def solver(self, scene: Scene) -> Solver:
+        """What answers a `Query` about the scene."""
+        return Solver(
+            self.network, self.lexicon, self.settings, scene.objects, partial(self._crops.look, scene)
+        )
+
+
+def _comparable(frames: Mapping[str, Frame], previous: Scene | None) -> Poses:
+    """The earlier poses of the cameras that still give pictures of the same kind."""
+    if previous is None:
+        return {}
+    return {
+        view: previous.poses[view]
+        for view, old in previous.frames.items()
+        if view in frames and (old.size, old.grey) == (frames[view].size, frames[view].grey)
+    }
+
+
+def _unchanged(poses: Poses, earlier: Poses) -> bool:
+    return poses.keys() == earlier.keys() and all(poses[view][0] is earlier[view][0] for view in poses)

@@ -1,0 +1,128 @@
+"""Turn the weights of a format 1 grounded model into today's, keeping what its user taught it.
+
+The result is the shipped model, with the old one's readers and text vectors, and with its colour and
+pointing parts if they are not the released ones. Format 1's reasoner has no counterpart.
+
+Format 1 taught a name against the detector and the crop alone. Today's codes would outvote it, being sure of
+the thing's ordinary name, so a model with taught names also gets `_strengthened` vectors and `_naming`.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from eqamx_ros.model.config import ModelConfig
+from eqamx_ros.model.encoders.glosses import COLOR_NAMES
+
+_READERS = ("question_reader", "gesture_reader", "hand_reader", "face_reader")
+FORMAT_1_PARTS = (*_READERS, "appearance", "geometry")  # those that are read, beside the text vectors
+_COLOR_HEAD, _JUDGES = "appearance.color_head.", "geometry.aims."
+# The `digest` of those two parts in the last release of format 1. Any other has been taught something.
+RELEASED = {_COLOR_HEAD: "a1963a3e0d36cfcf", _JUDGES: "c97e5ad9ad664c72"}
+_FAMILIARITY = 65  # the input of a format 1 judge that today's lacks. It was 0 on photographs.
+_UNTAUGHT = 0.01  # the distance within which a name's vector is the encoder's own
+_STRENGTH = 1.0  # how much of its lesson a taught name gets once more; with more, it is found where it is not
+# What `Naming` trusts, as format 1 did on photographs: the detector, the codes, the namer and the crop.
+_TRUST = (1.0, 1e-6, 1e-6, 1.4)
+
+
+class Saved(NamedTuple):
+    """A model as it is stored."""
+
+    config: ModelConfig
+    weights: dict[str, Tensor]  # on the CPU
+
+
+def migrate(old: Saved, shipped: Saved) -> Saved:
+    """`old` in the format of `shipped`. Neither is changed."""
+    names, words = _words(old, shipped)
+    options = shipped.config.options | {"names": names}
+    weights = shipped.weights | words
+    settings, detector = shipped.config.settings, _strengthened(words["words.detector"], shipped.weights)
+    if not torch.equal(detector, words["words.detector"]):
+        weights |= {"words.detector": detector} | _naming(shipped.weights)
+        # Much of a lesson is in the namer's vector, so the crop is always worth a look.
+        settings = replace(settings, thresholds=replace(settings.thresholds, sure=1.0))
+    for reader in _READERS:
+        weights |= _part(old.weights, f"{reader}.", f"{reader}.")
+    if digest(old.weights, _COLOR_HEAD) != RELEASED[_COLOR_HEAD]:
+        weights |= _colors(old.weights, len(weights["vq_fusion.color_quantizer.codebooks"]))
+        options["quantize"] = old.config.options.get("quantize", True)
+    if digest(old.weights, _JUDGES) != RELEASED[_JUDGES]:
+        weights |= _judges(old.weights)
+    config = replace(
+        shipped.config, encoders=old.config.encoders, options=options, checksums={}, settings=settings
+    )
+    # A bundle also holds buffers that are no weights.
+    return Saved(config, {key: weights[key] for key in shipped.weights})
+
+
+def digest(weights: Mapping[str, Tensor], prefix: str) -> str:
+    """Of the tensors whose keys begin with `prefix`."""
+    tensors = (weights[key].detach().numpy().tobytes() for key in sorted(weights) if key.startswith(prefix))
+    return hashlib.sha256(b"".join(tensors)).hexdigest()[:16]
+
+
+def _part(weights: Mapping[str, Tensor], prefix: str, renamed: str) -> dict[str, Tensor]:
+    part = {renamed + key.removeprefix(prefix): weights[key] for key in weights if key.startswith(prefix)}
+    if not part:
+        raise KeyError(prefix)
+    return part
+
+
+def _words(old: Saved, shipped: Saved) -> tuple[list[str], dict[str, Tensor]]:
+    """The shipped names and then the user's own, and `KnownWords`' tables for them."""
+    known = shipped.config.options["names"]
+    # Of a name that stands twice among the probes, the last counts.
+    probes = dict(zip(old.config.options["probes"], old.weights["probes"], strict=True))
+    captions = dict(zip(old.config.options["captions"], old.weights["captions"].float(), strict=True))
+    names = list(dict.fromkeys([*known, *(name for name in probes if name in captions)]))
+    detector = dict(zip(known, shipped.weights["words.detector"], strict=True)) | probes
+    namer = dict(zip(known, shipped.weights["words.namer"], strict=True)) | captions
+    return names, {
+        "words.detector": torch.stack([detector[name] for name in names]),
+        "words.namer": torch.stack([namer[name] for name in names]),
+        "words.detector_colors": old.weights["color_probes"],
+        "words.namer_colors": torch.stack([captions[name] for name in COLOR_NAMES]),
+    }
+
+
+def _strengthened(vectors: Tensor, shipped: Mapping[str, Tensor]) -> Tensor:
+    """The detector's vectors (names, TEXT_DIM), with each taught one moved on the way that it has come."""
+    known = shipped["words.detector"]
+    # A new name's own vector is not stored, and the mean of all names stands in for it.
+    lessons = vectors - torch.cat([known, known.mean(0).expand(len(vectors) - len(known), -1)])
+    lessons = lessons * (lessons.norm(2, 1, True) > _UNTAUGHT)
+    # The name must score no higher than before on a typical box.
+    typical = functional.normalize(shipped["words.typical_vectors"].mean(0), dim=0)
+    return vectors + _STRENGTH * (lessons - (lessons @ typical)[:, None] * typical)
+
+
+def _naming(shipped: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The last layer of `Naming.trust`, made to give _TRUST after its softplus for every object."""
+    return {
+        "naming.trust.2.weight": torch.zeros_like(shipped["naming.trust.2.weight"]),
+        "naming.trust.2.bias": torch.tensor(_TRUST).expm1().log(),
+    }
+
+
+def _colors(weights: Mapping[str, Tensor], codebooks: int) -> dict[str, Tensor]:
+    """A colour head reads only the codes that it was trained on, so their encoder and codebooks come too."""
+    quantizer = _part(weights, "appearance.quantizer.", "vq_fusion.color_quantizer.")
+    return (
+        _part(weights, "appearance.color_encoder.", "vq_fusion.color_encoder.")
+        | {key: tensor[:codebooks] for key, tensor in quantizer.items()}
+        | _part(weights, _COLOR_HEAD, "vq_fusion.color_head.")
+    )
+
+
+def _judges(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    judges = _part(weights, _JUDGES, "pointing.judges.")
+    for key in (key for key in list(judges) if key.endswith(".entry.0.weight")):
+        judges[key] = torch.cat([judges[key][:, :_FAMILIARITY], judges[key][:, _FAMILIARITY + 1 :]], 1)
+    return judges

@@ -1,0 +1,149 @@
+"""Run one of the paper's models behind the methods of `Engine`. It classifies, and so gives no boxes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load
+from torch import Tensor
+
+from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.errors import InputError, ModelError
+from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.limits import check_question
+from eqamx_ros.core.terms import Perspective, Status, Task
+from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.engine.frames import Frame, checked_images, frame_of
+from eqamx_ros.engine.loading import verified
+from eqamx_ros.engine.paper_backbones import fingerprint, load_backbone
+from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
+from eqamx_ros.model.paper import TUNED_BACKBONE
+from eqamx_ros.model.paper.backbone import Scale
+from eqamx_ros.model.paper.network import PaperNetwork
+from eqamx_ros.model.torchscript import from_torchscript, unprofiled
+
+_SAME_WEIGHTS = 0.05  # the most that another device's arithmetic moves a number of the fingerprint
+_SENTENCES = {
+    Task.OG: "It looks like this: {}.",
+    Task.POG: "It looks like this: {}.",
+    Task.OC: "I count {}.",
+    Task.OAQ: "It is {}.",
+    Task.PG: "The perspective is: {}.",
+}
+
+
+@dataclass(frozen=True)
+class PaperScene:
+    """What `PaperEngine.observe` returns. Its fields are not public."""
+
+    frames: Mapping[str, Frame]
+    sights: Mapping[str, Tensor]
+
+
+class PaperEngine:
+    """Made by `Engine.load`. An answer less likely than `min_confidence` is called ambiguous."""
+
+    def __init__(self, folder: Path, device: torch.device, encoders: Path | None) -> None:
+        config = ModelConfig.read(folder)
+        self.device, self.backend = str(device), "plain"
+        self.min_confidence = 0.0
+        try:
+            options = config.options
+            self._answers = [(Task(task), names) for task, names in options["network"]["answers"].items()]
+            self._sighted, scale = bool(options["views"]), Scale(**options["scale"])
+            frozen, expected = options["frozen"], options["fingerprint"]
+            self._network = _load_network(folder, config, device)
+        except (KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+            raise ModelError(
+                f"the config in {folder} is damaged ({error!r}); export the model again"
+            ) from error
+        self._backbone = load_backbone(config.kind, config.encoders, scale, encoders).to(device)
+        if not frozen:
+            self._backbone.load_state_dict(load(verified(folder, TUNED_BACKBONE, config)))
+        elif not np.allclose(fingerprint(self._backbone), expected, rtol=0, atol=_SAME_WEIGHTS):
+            raise ModelError(
+                f"{folder} was trained on other weights than {', '.join(config.encoders.values())} now has; "
+                "name a folder with the earlier ones in --encoders, or train the model again"
+            )
+
+    def set_vocabulary(self, path: Path | str | None) -> None:
+        """Only checks the file: a classifier's names are those that it was trained on."""
+        if path:
+            read_vocabulary(path)
+
+    def warm_up(self) -> None:
+        """Run everything once."""
+        self.ask(self.observe({"exo": np.zeros((480, 640, 3), np.uint8)}), "is there a warm-up")
+
+    @torch.no_grad()
+    def observe(
+        self,
+        images: Mapping[str, Rgb],
+        *,
+        depth: Mapping[str, Floats] | None = None,
+        intrinsics: Mapping[str, Floats] | None = None,
+        previous: PaperScene | None = None,
+        thorough: Collection[str] = (),
+    ) -> PaperScene:
+        """As `Engine.observe`. It has no object to place by `depth`, and no more `thorough` look."""
+        if previous is not None:
+            _check_scene("previous", previous)
+        frames, sights = {}, {}
+        for view, rgb in checked_images(images).items():
+            height, width = images[view].shape[:2]
+            frame = frame_of(view, rgb, (width, height), None, None)
+            if previous is not None and view in previous.frames and frame.resembles(previous.frames[view]):
+                frames[view], sights[view] = previous.frames[view], previous.sights[view]
+            else:
+                frames[view], sights[view] = frame, self._backbone.see([rgb])[0]
+        return PaperScene(frames, sights)
+
+    def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
+        """It reads no gesture, so no earlier frame is ever clearer than the newest."""
+        checked_images(images)
+        return 1.0
+
+    @torch.no_grad()
+    def ask(self, scene: PaperScene, question: str, *, after: Answer | None = None) -> Answer:
+        """Answer with the head of the likeliest task. A question stands alone, whatever it is `after`."""
+        check_question(question)
+        _check_scene("scene", scene)
+        visual, verbal = self._backbone.read(torch.stack(list(scene.sights.values()))[None], [question])
+        with unprofiled():
+            logits, routing, _ = self._network(visual if self._sighted else visual[:, :0], verbal)
+        task_chance, head = routing[0].softmax(0).max(0)
+        answer_chance, choice = logits[head][0].softmax(0).max(0)
+        task, names = self._answers[head]
+        value, confidence = names[choice], round(float(task_chance * answer_chance), 4)
+        sentence = _SENTENCES[task].format(value) if task in _SENTENCES else f"{value.capitalize()}."
+        sure = confidence >= self.min_confidence
+        return Answer(
+            Status.ANSWERED if sure else Status.AMBIGUOUS,
+            value,
+            sentence if sure else "I am not sure. Can you put it another way?",
+            task,
+            next((item for item in Perspective if task is Task.PG and item == value), Perspective.NEUTRAL),
+            confidence,
+            question=question,
+        )
+
+
+def _check_scene(argument: str, scene: object) -> None:
+    if not isinstance(scene, PaperScene):
+        raise InputError(
+            f"{argument} is a {type(scene).__name__}; pass what this engine's `observe` returned"
+        )
+
+
+def _load_network(folder: Path, config: ModelConfig, device: torch.device) -> Any:
+    archive = verified(folder, GRAPH, config)
+    try:
+        return from_torchscript(archive, device)
+    except (RuntimeError, AttributeError):  # a torch that cannot read the graph runs the weights eagerly
+        network = PaperNetwork(**config.options["network"])
+        network.load_state_dict(load(verified(folder, WEIGHTS, config)))
+        return network.to(device).eval()

@@ -1,0 +1,1 @@
+"""The frozen encoders, and the back ends that run them."""

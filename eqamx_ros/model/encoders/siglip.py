@@ -1,0 +1,122 @@
+"""SigLIP B/16 at 224 pixels in plain scriptable torch, and how to read its published files."""
+
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+
+from eqamx_ros.model.encoders import checkpoints, owl
+from eqamx_ros.model.encoders.transformer import Block, PictureTower, Stack, Stem, Table
+from eqamx_ros.model.torchscript import exported
+
+SIDE, PATCH = 224, 16  # pixels
+LOOK_DIM = 768
+LOGIT_SCALE, LOGIT_BIAS = 117.0, -12.9  # the published model's, from a cosine to a logit
+_HEADS, _DEPTH, _EPSILON = 12, 12, 1e-6
+_WORDS, _CAPTION_TOKENS = 32000, 64  # it was trained on captions padded to this length, and reads the padding
+_END = "</s>"
+
+
+class LookTower(PictureTower):
+    """From a picture to a unit vector in the captions' space."""
+
+    def __init__(self, depth: int = _DEPTH) -> None:
+        super().__init__()
+        self.stem = Stem(LOOK_DIM, PATCH, SIDE // PATCH, [0.5] * 3, [0.5] * 3, summaries=0)
+        self.stack = Stack(LOOK_DIM, _HEADS, depth, _EPSILON, "tanh")
+        self.pool = Block(LOOK_DIM, _HEADS, _EPSILON, "tanh")  # its first norm is the stack's last
+        self.probe = nn.Parameter(torch.zeros(1, 1, LOOK_DIM))
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """From uint8 (batch, height, width, 3) to (batch, LOOK_DIM)."""
+        rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
+        patches = self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
+        return self.regions(patches, torch.ones_like(patches[..., 0]).flatten(1)[:, None])[:, 0]
+
+    @exported
+    def head(self, tokens: Tensor, rows: int) -> Tensor:
+        """For each patch of the grid and each head of the learned query: its attention logit and value."""
+        both = torch.cat([self.probe.expand(tokens.shape[0], 1, -1), self.pool.norm1(tokens)], 1)
+        qkv = self.pool.qkv(both).unflatten(2, (3, self.pool.heads, -1))
+        appeal = (qkv[:, :1, 0] * qkv[:, 1:, 1]).sum(-1, True) / qkv.shape[-1] ** 0.5
+        return torch.cat([appeal, qkv[:, 1:, 2]], -1).flatten(2).unflatten(1, (rows, -1))
+
+    @exported
+    def regions(self, patches: Tensor, cover: Tensor) -> Tensor:
+        """(batch, n, LOOK_DIM). The query attends only to what each region covers, (batch, n, patches)."""
+        table = patches.flatten(1, 2).unflatten(2, (self.pool.heads, -1)).transpose(1, 2)
+        weights = (table[:, :, None, :, 0] + cover[:, None].clamp_min(1e-30).log()).softmax(-1)
+        pooled = self.pool.out((weights @ table[..., 1:]).transpose(1, 2).flatten(2))
+        return functional.normalize(pooled + self.pool.think(self.pool.norm2(pooled)), dim=-1)
+
+
+class CaptionTower(nn.Module):
+    """From a caption's tokens to a unit vector."""
+
+    def __init__(self, depth: int = _DEPTH) -> None:
+        super().__init__()
+        self.words, self.places = Table(_WORDS, LOOK_DIM), Table(_CAPTION_TOKENS, LOOK_DIM)
+        self.stack = Stack(LOOK_DIM, _HEADS, depth, _EPSILON, "tanh")
+        self.norm, self.projection = nn.LayerNorm(LOOK_DIM, _EPSILON), nn.Linear(LOOK_DIM, LOOK_DIM)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """(captions, tokens) to (captions, LOOK_DIM)."""
+        return self.head(self.stack(self.tokens(ids)), ids)
+
+    @exported
+    def tokens(self, ids: Tensor) -> Tensor:
+        """What comes before the stack."""
+        return self.words(ids) + self.places.weight
+
+    @exported
+    def head(self, tokens: Tensor, ids: Tensor) -> Tensor:
+        """What comes after it."""
+        return functional.normalize(self.projection(self.norm(tokens[:, -1])), dim=-1)
+
+
+def load_look_tower(folder: Path) -> LookTower:
+    """With the published weights."""
+
+    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+        head, embeddings = "vision_model.head", "vision_model.embeddings"
+        layers = {"pool.norm1": "vision_model.post_layernorm", "pool.norm2": f"{head}.layernorm"}
+        layers |= {"pool.out": f"{head}.attention.out_proj"}
+        layers |= {"pool.up": f"{head}.mlp.fc1", "pool.down": f"{head}.mlp.fc2"}
+        pool = {
+            f"pool.qkv.{kind}": weights[f"{head}.attention.in_proj_{kind}"] for kind in ("weight", "bias")
+        }
+        kernel, bias, positions = (
+            weights[f"{embeddings}.{name}"]
+            for name in ("patch_embedding.weight", "patch_embedding.bias", "position_embedding.weight")
+        )
+        return (
+            checkpoints.renamed(weights, layers)
+            | checkpoints.stem("stem", kernel, bias, torch.zeros(0), positions)
+            | checkpoints.blocks(weights, "stack.blocks", "vision_model.encoder.layers", owl.BLOCK, _DEPTH)
+            | {**pool, "probe": weights[f"{head}.probe"]}
+        )
+
+    return checkpoints.load_published(LookTower, folder, translate)
+
+
+def load_caption_tower(folder: Path) -> CaptionTower:
+    """With the published weights."""
+
+    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+        layers = {"norm": "text_model.final_layer_norm", "projection": "text_model.head"}
+        layers |= {"words": "text_model.embeddings.token_embedding"}
+        layers |= {"places": "text_model.embeddings.position_embedding"}
+        stack = checkpoints.blocks(weights, "stack.blocks", "text_model.encoder.layers", owl.BLOCK, _DEPTH)
+        return checkpoints.renamed(weights, layers) | stack
+
+    return checkpoints.load_published(CaptionTower, folder, translate)
+
+
+def load_caption_tokenizer(folder: Path) -> Tokenizer:
+    """It gives every caption the one length."""
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.enable_truncation(_CAPTION_TOKENS)
+    tokenizer.enable_padding(pad_id=tokenizer.token_to_id(_END), pad_token=_END, length=_CAPTION_TOKENS)
+    return tokenizer

@@ -1,0 +1,160 @@
+"""The executor and the tally, on facts that a test sets."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import one_hot, pad
+
+from eqamx_ros.core.program import COMPARISONS, MAX_NAMES, Ask, write_program
+from eqamx_ros.core.query import LOCATIONS, Deixis, Intent, Mention, Query
+from eqamx_ros.core.terms import COLORS, Perspective, Status
+from eqamx_ros.engine.verdict import program_steps
+from eqamx_ros.model.executor import OBJECTS, Executor, Facts
+from eqamx_ros.model.outcome import Tally
+from eqamx_ros.model.settings import Priors
+from eqamx_ros.sim import relations
+from eqamx_ros.sim.facts import Facts as TrueFacts
+from eqamx_ros.sim.facts import members
+from eqamx_ros.sim.layout import make_world
+from eqamx_ros.sim.questions import draw_questions
+from eqamx_ros.sim.sight import sight
+
+SURE = 20.0
+EXECUTOR, TALLY, CPU = Executor(), Tally(Priors()), torch.device("cpu")
+THAT = Mention(deixis=Deixis.THAT)
+
+
+def run(query, facts):
+    steps, question = program_steps(write_program(query), Priors(), CPU)
+    return TALLY(
+        EXECUTOR(facts, steps), facts, question, question.side, torch.arange(OBJECTS), torch.eye(OBJECTS)
+    )
+
+
+def with_prior(present):
+    return present * Priors().name / (present * Priors().name + 1 - present)
+
+
+def row(*values, rest=0.0):
+    return pad(torch.tensor(values, dtype=torch.float32), (0, OBJECTS - len(values)), value=rest)
+
+
+def three_things(mugs=(0.0, 1.0), meant=(), **changes):
+    """Red, blue and red from the speaker's left. `mugs` are the chances of none, one and so on."""
+    across = row(-1, 0, 1)
+    comparisons = torch.full((2, OBJECTS, OBJECTS, len(COMPARISONS)), -SURE)
+    for side, sign in enumerate((1, -1)):
+        comparisons[side, ..., 0] = sign * SURE * (across - across[:, None]).sign()
+        comparisons[side, ..., 1] = -comparisons[side, ..., 0]
+    return Facts(
+        thing=row(1, 1, 1),
+        same=torch.eye(OBJECTS),
+        offered=row(),
+        name_fits=row(3, 0, rest=-30).expand(MAX_NAMES, -1),
+        name_counts=pad(torch.tensor(mugs), (0, 5 - len(mugs))).expand(MAX_NAMES, -1),
+        colors=one_hot(row(3, 7, 3).long(), len(COLORS) + 1).float(),
+        places=torch.full((2, OBJECTS, len(LOCATIONS)), -SURE),
+        comparisons=comparisons,
+        meant=torch.cat([row(*meant), torch.tensor([1.0 - sum(meant)])]),
+    )._replace(**changes)
+
+
+def true_facts(world, truth, names):
+    count = len(world.things)
+    layouts = [relations.layout(world, side) for side in truth.sides.values()]
+    places = np.stack([relations.all_locations(layout).T for layout in layouts]) * SURE
+    pairs = np.stack([relations.all_relations(world, layout).transpose(1, 2, 0) for layout in layouts]) * SURE
+    for side, layout in enumerate(
+        layouts
+    ):  # which of two is the leftmost is known even where "left of" is not
+        for at, (column, sign) in enumerate([(3, -1), (3, 1), (4, -1), (4, 1)]):
+            pairs[side, ..., at] += (
+                sign * 100 * (layout[:, None, column] - layout[:, column]) * (pairs[side, ..., at] == 0)
+            )
+    sizes = layouts[0][:, relations.LOG_SIZE]
+    pairs = np.concatenate(
+        [pairs, np.broadcast_to((sizes[:, None] - sizes)[..., None] * 200, (2, count, count, 1))], -1
+    )
+    named = [members(truth.named.get(name, 0) & truth.seen) for name in (*names, "", "")[:MAX_NAMES]]
+    spare = OBJECTS - count
+
+    def mask(things):
+        return row(*(at in things for at in range(count)))
+
+    return Facts(
+        thing=mask(members(truth.seen)),
+        same=torch.eye(OBJECTS),
+        offered=row(),
+        name_fits=torch.stack([mask(things) * 60 - 30 for things in named]),
+        name_counts=one_hot(torch.tensor([len(things) for things in named]), 12).float(),
+        colors=one_hot(row(*((*COLORS, "").index(thing.color) for thing in world.things)).long(), 12).float(),
+        places=pad(torch.tensor(places).float(), (0, 0, 0, spare)),
+        comparisons=pad(torch.tensor(pairs).float(), (0, 0, 0, spare, 0, spare)),
+        meant=torch.cat([mask(members(truth.gestured)), torch.tensor([not truth.gestured])]),
+    )
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_on_true_facts_it_gives_the_simulators_answers(index):
+    world = make_world(3, index)
+    sightings = {view: sight(world, camera) for view, camera in world.cameras.items()}
+    questions = draw_questions(world, sightings, np.random.default_rng(index), 16, everyday=True)
+    assert len(questions) > 8
+    for query, truth in questions:
+        program = write_program(query)
+        outcome = run(query, true_facts(world, TrueFacts(world, sightings), program.names))
+        status = Status.ANSWERED if outcome.clear >= 0.5 else Status.AMBIGUOUS
+        assert (status if outcome.found > 0.5 else Status.NOT_FOUND) == truth.status, query
+        if truth.status is not Status.ANSWERED:
+            continue
+        values = {Ask.COUNT: range(99), Ask.COLOR: COLORS, Ask.PERSPECTIVE: tuple(Perspective)}
+        if program.ask in (Ask.NAME, Ask.LOCATE):
+            assert outcome.referent.argmax() == truth.referent, query
+        else:
+            assert str(values.get(program.ask, ("no", "yes"))[outcome.value]) == truth.value, query
+
+
+@pytest.mark.parametrize("none", [0.1, 0.6, 0.7, 0.9])
+@pytest.mark.parametrize("color", ["", "red", "blue"])
+def test_whether_how_many_where_and_which_colour_agree(none, color):
+    facts, mug = three_things(mugs=(none, 0.6 * (1 - none), 0.4 * (1 - none))), Mention("mug", color)
+    exists, count, where, colour = (
+        run(Query(intent, mug), facts)
+        for intent in (Intent.EXISTS, Intent.COUNT, Intent.LOCATE, Intent.COLOR)
+    )
+    assert bool(exists.value) == bool(count.value) == bool(where.found > 0.5) == bool(colour.found > 0.5)
+    if not color:
+        assert float(where.found) == pytest.approx(with_prior(1 - none), abs=0.005)
+
+
+def test_a_doubtful_name_gives_a_doubtful_no():
+    outcome = run(Query(Intent.EXISTS, Mention("mug")), three_things(mugs=(0.8, 0.2)))
+    assert (int(outcome.value), float(outcome.chance)) == (0, pytest.approx(1 - with_prior(0.2), abs=0.005))
+
+
+def test_that_mug_considers_only_mugs():
+    facts = three_things(mugs=(0, 0, 1), meant=(0.05, 0.25, 0.7))
+    assert run(Query(Intent.COLOR, THAT), facts).referent.argmax() == 2
+    assert run(Query(Intent.COLOR, Mention("mug", deixis=Deixis.THAT)), facts).referent.argmax() == 1
+
+
+def test_a_bare_that_is_unclear_when_nobody_points():
+    assert run(Query(Intent.NAME, THAT), three_things()).clear < 0.01
+    assert run(Query(Intent.NAME, THAT), three_things(meant=(0, 0.9))).clear > 0.9
+
+
+def test_left_flips_when_the_robot_faces_the_speaker():
+    left_mug, facts = Mention("mug", location="left"), three_things(mugs=(0, 0, 1))
+    chosen = [
+        run(Query(Intent.LOCATE, left_mug, perspective=whose), facts) for whose in list(Perspective)[:2]
+    ]
+    assert [int(outcome.referent.argmax()) for outcome in chosen] == [0, 1]
+
+
+def test_two_boxes_of_one_thing_share_the_gesture_and_are_not_left_of_each_other():
+    same = torch.eye(OBJECTS)
+    same[0, 1] = same[1, 0] = 1
+    facts = three_things(meant=(0.3, 0.3, 0.4), same=same)
+    assert run(Query(Intent.NAME, THAT), facts).referent[:2].max() == pytest.approx(0.6, abs=0.01)
+    pointed = facts._replace(meant=pad(row(0, 1), (0, 1)))
+    assert run(Query(Intent.COUNT, Mention(), "left", THAT, Perspective.SPEAKER), pointed).value == 0
