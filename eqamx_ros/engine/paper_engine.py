@@ -107,6 +107,11 @@ class PaperEngine:
         checked_images(images)
         return 1.0
 
+    def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
+        """For the same reason, no question gains from looking back."""
+        check_question(question)
+        return False
+
     @torch.no_grad()
     def ask(self, scene: PaperScene, question: str, *, after: Answer | None = None) -> Answer:
         """Answer with the head of the likeliest task. A question stands alone, whatever it is `after`."""

@@ -14,7 +14,7 @@ def packed(monkeypatch):
         paths.append(out)
         write_atomically(out, "bundle")
 
-    monkeypatch.setattr("eqamx_ros.inference.packing.pack_bundle", pack)
+    monkeypatch.setattr("eqamx_ros.engine.packing.pack_bundle", pack)
     return paths
 
 

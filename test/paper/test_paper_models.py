@@ -84,7 +84,8 @@ def test_only_a_view_that_changed_is_seen_again(engine, data):
 
 
 def test_it_has_every_method_of_the_grounded_engine():
-    for name in {name for name in vars(Engine) if name[0] != "_"} - {"load"}:
+    grounded_only = {"load", "read", "solver"}  # the last two are about programs, which it does not run
+    for name in {name for name in vars(Engine) if name[0] != "_"} - grounded_only:
         ours, theirs = (inspect.signature(getattr(kind, name)).parameters for kind in (PaperEngine, Engine))
         assert list(ours) == list(theirs), name
 
