@@ -21,7 +21,6 @@ from eqamx_ros.model.torchscript import unprofiled
 
 _MOST_CANDIDATES = 6
 _STEP_BLOCK = 3  # programs are padded to a multiple of it, so that they have few shapes and few idle steps
-_COUNTING = (Ask.EXIST, Ask.COUNT)
 _SIDES = (Perspective.SPEAKER, Perspective.OBSERVER)
 
 # Gives the namer's vector of an object's crops, from its number and the number of views to cut them from.
@@ -112,7 +111,7 @@ class Solver:
             for person, name, color in likeliest
         ]
         # "How many are left of that" is about "that", and so a follow-up's "it" means the same.
-        pointer = outcome.anchor if program.ask in _COUNTING else outcome.referent
+        pointer = outcome.referent if program.presumes_target else outcome.anchor
         ranked = pointer.topk(_MOST_CANDIDATES)
         rivals = ranked.indices[
             ranked.values >= self.settings.thresholds.rival_share * pointer.max()
@@ -177,7 +176,7 @@ def _value(query: Query, ask: Ask, index: int, referent: Description) -> str:
 def _objects(program: Program, outcome: Outcome) -> list[tuple[int, Role, Tensor]]:
     """Places in `outcome.objects`, each with its role and the scores that it was chosen by."""
     anchored = program.anchor is not None and bool(outcome.anchor.max() > 0)
-    if program.ask not in _COUNTING:
+    if program.presumes_target:
         referent = int(outcome.referent.argmax())
         anchor = int(outcome.anchor.index_fill(0, torch.tensor(referent), -1).argmax())
         return [
