@@ -98,6 +98,7 @@ class Engine:
             for count in range(2, len(VIEWS) + 1):
                 self.observe(dict.fromkeys(VIEWS[:count], noise), thorough=VIEWS)
         self.encoders.crop_look([noise])
+        self.lexicon.words(["warm-up"])  # loads both text towers
         release_freed_memory()
 
     def observe(
