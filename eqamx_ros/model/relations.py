@@ -4,12 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eqamx_ros.core.program import COMPARISONS
-from eqamx_ros.core.query import LOCATIONS
+from eqamx_ros.core.query import LOCATIONS, RELATIONS
 from eqamx_ros.model.geometry import LAYOUT_DIM, turn
 from eqamx_ros.model.layers import mlp, soft_log
 from eqamx_ros.model.objects import Sightings
 from eqamx_ros.model.vq_fusion import CODE_DIM
+
+BEARINGS = (*RELATIONS, "large")  # the comparisons of two objects that follow from the layout
 
 _SETTING = 6  # channels that sum up what kind of scene it is
 
@@ -21,12 +22,12 @@ class Relations(nn.Module):
         super().__init__()
         self.setting = nn.Sequential(nn.Dropout(0.2), nn.Linear(CODE_DIM, _SETTING - 2), nn.Tanh())
         self.place = mlp(12 + _SETTING, 64, 48, len(LOCATIONS))
-        self.pair = mlp(2 * LAYOUT_DIM + 10 + _SETTING, 64, 32, len(COMPARISONS))
+        self.pair = mlp(2 * LAYOUT_DIM + 10 + _SETTING, 64, 32, len(BEARINGS))
 
     def forward(
         self, sightings: Sightings, mean_codes: Tensor, shelf: Tensor, quarters: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Logits of LOCATIONS (batch, sides, n, ...), and of COMPARISONS of the row's object with the
+        """Logits of LOCATIONS (batch, sides, n, ...), and of BEARINGS of the row's object with the
         column's (batch, sides, n, n, ...).
 
         `mean_codes` (batch, CODE_DIM) is the mean over the scene's things, `shelf` (batch,) a probability,

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from eqamx_ros.core.program import COMPARISONS
 from eqamx_ros.core.query import LOCATIONS
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.geometry import turn
 from eqamx_ros.model.objects import Cameras, Sightings, mean_over_views, pick_sightings
+from eqamx_ros.model.relations import BEARINGS
 from eqamx_ros.sim import relations
 from eqamx_ros.sim.facts import Facts, members
 from eqamx_ros.training.box_labels import UNKNOWN
@@ -92,7 +92,7 @@ def _photographed(sightings: Sightings, own_side: int) -> Table:
     verdicts |= {"left": -verdicts["right"], "front": -verdicts["behind"], "below": above.transpose(1, 2)}
     verdicts["next"] = ((gap < _NEXT_GAP[0]).float() - (gap > _NEXT_GAP[1]).float()).expand_as(x)
     verdicts["large"] = _sign(size, relations.LOG_SIZE_MARGIN / 2)
-    pairs = torch.stack([verdicts[name] for name in COMPARISONS], -1) * (1 - torch.eye(len(boxes)))[..., None]
+    pairs = torch.stack([verdicts[name] for name in BEARINGS], -1) * (1 - torch.eye(len(boxes)))[..., None]
     # The middle of a picture is its centre, however far away that is.
     places[..., LOCATIONS.index("center")] = -np.sign(layouts[..., [0, 2]].abs().amax(-1).numpy() - 0.4)
     return {
