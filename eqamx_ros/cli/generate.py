@@ -17,7 +17,7 @@ def generate(
     out: Annotated[Path, typer.Option(help="The dataset's folder. Splits may share one.")],
     seed: Annotated[int, typer.Option(help="Decides every scene and question.")] = 0,
     split: Annotated[
-        str, typer.Option(help="train, valid, test, or unseen (meshes kept from training).")
+        str, typer.Option(help="train, valid, test, unseen (meshes kept from training) or homes (places).")
     ] = "train",
     shard: Annotated[str, typer.Option(metavar="I/N", help="Render every Nth scene, from scene I.")] = "0/1",
     bag: Annotated[Path | None, typer.Option(help="Also write the scenes as a labelled ROS 2 bag.")] = None,

@@ -11,6 +11,7 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError
 
 ANNOTATIONS, IMAGES = "annotations.json", "images"
+KEYPOINTS = 17  # of a person, in COCO's order
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Photo:
     names: tuple[str, ...]  # the class of each box, in lower case
     boxes: Floats  # (n, 4) x0, y0, x1, y1 in shares of the picture's width and height
     crowds: frozenset[str]  # the classes with a box round many instances, which is not among `boxes`
+    keypoints: Floats  # (n, KEYPOINTS, 2) x, y in the same shares; NaN where there is no label
 
 
 def read_photos(folder: Path) -> tuple[tuple[str, ...], list[Photo]]:
@@ -36,7 +38,7 @@ def read_photos(folder: Path) -> tuple[tuple[str, ...], list[Photo]]:
         }
         notes = defaultdict(list)
         for note in content["annotations"]:
-            notes[note["image_id"]].append((classes[note["category_id"]], note["bbox"], note.get("iscrowd")))
+            notes[note["image_id"]].append(note | {"name": classes[note["category_id"]]})
         photos = [_photo(folder / IMAGES, image, notes[image["id"]]) for image in content["images"]]
     except OSError as error:
         raise InputError(
@@ -55,14 +57,20 @@ def read_photos(folder: Path) -> tuple[tuple[str, ...], list[Photo]]:
     return tuple(dict.fromkeys(classes.values())), ranked
 
 
-def _photo(folder: Path, image: dict, notes: list[tuple[str, list[float], bool]]) -> Photo:
-    single = [(name, box) for name, box, crowd in notes if not crowd]
+def _photo(folder: Path, image: dict, notes: list[dict]) -> Photo:
+    single = [note for note in notes if not note.get("iscrowd")]
     corners, sides = np.split(
-        np.array([box for _, box in single], dtype=np.float32).reshape(len(single), 4), 2, 1
+        np.array([note["bbox"] for note in single], dtype=np.float32).reshape(len(single), 4), 2, 1
     )
     size = np.array([image["width"], image["height"]] * 2, dtype=np.float32)
     if not (size > 0).all() or not (sides >= 0).all() or not np.isfinite(corners + sides).all():
         raise ValueError(f"{image['file_name']} has no size, or a box that is not x, y, width, height")
     boxes = np.hstack([corners, corners + sides]) / size
-    crowds = frozenset(name for name, _, crowd in notes if crowd)
-    return Photo(folder / image["file_name"], tuple(name for name, _ in single), boxes, crowds)
+    crowds = frozenset(note["name"] for note in notes if note.get("iscrowd"))
+    keypoints = np.full((len(single), KEYPOINTS, 2), np.nan, dtype=np.float32)
+    for at, note in enumerate(single):
+        if len(note.get("keypoints") or ()) == 3 * KEYPOINTS:  # other skeletons are not a person's
+            points = np.array(note["keypoints"], dtype=np.float32).reshape(KEYPOINTS, 3)
+            keypoints[at] = np.where(points[:, 2:] > 0, points[:, :2] / size[:2], np.nan)
+    names = tuple(note["name"] for note in single)
+    return Photo(folder / image["file_name"], names, boxes, crowds, keypoints)

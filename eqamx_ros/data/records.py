@@ -9,7 +9,7 @@ import numpy as np
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.sim.world import Camera, Person, Sighting, Situation, Surface, Thing, World
+from eqamx_ros.sim.world import Camera, Person, Place, Sighting, Situation, Surface, Thing, World
 
 FORMAT_VERSION = 1
 MANIFEST = "split.json"
@@ -122,6 +122,7 @@ def _world(fields: dict[str, Any]) -> World:
         speaker=speaker,
         bystander=bystander,
         cameras={view: Camera(**_frozen(camera)) for view, camera in fields["cameras"].items()},
+        places=tuple(Place(**place) for place in fields.get("places", ())),
     )
 
 

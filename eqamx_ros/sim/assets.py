@@ -10,11 +10,12 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import atomic_path
-from eqamx_ros.sim.catalogue import CATALOGUE
+from eqamx_ros.sim.catalogue import CATALOGUE, Model
+from eqamx_ros.sim.kinds import SHAPES
 from eqamx_ros.sim.mesh import Part
 from eqamx_ros.sim.optics import axes
 from eqamx_ros.sim.produce import PRODUCE
-from eqamx_ros.sim.solids import merged, moved
+from eqamx_ros.sim.solids import box, merged, moved
 from eqamx_ros.sim.wares import WARES
 from eqamx_ros.sim.world import Thing, Vector
 
@@ -46,9 +47,13 @@ def thing_parts(thing: Thing) -> list[Part]:
 
 @functools.cache
 def load_asset(key: str) -> Asset:
-    """A mesh of the catalogue."""
-    model = CATALOGUE[key]
-    parts = library_parts(model.file) if model.file else (PRODUCE | WARES)[key]()
+    """A mesh of the catalogue, or one of SHAPES."""
+    model = CATALOGUE.get(key) or Model(key, (1, 1, 1))
+    if key in SHAPES:
+        corners = np.array(SHAPES[key].blocks).reshape(-1, 2, 3)
+        parts = [merged([box((low + high) / 2, high - low) for low, high in corners])]
+    else:
+        parts = library_parts(model.file) if model.file else (PRODUCE | WARES)[key]()
     parts = _in_unit_cube(_left_one(parts) if model.pair else parts)
     points, owners = _seen_points([moved(part, (0, 0, 0), scale=model.size) for part in parts])
     shares = np.bincount(owners, minlength=len(parts)) * [part.rgba[3] for part in parts]

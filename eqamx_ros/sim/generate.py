@@ -9,9 +9,12 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import write_image
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.records import RECORD, SceneRecord, claim_split, scene_folder
+from eqamx_ros.sim.homes import make_home
 from eqamx_ros.sim.layout import SPLITS, make_world
 from eqamx_ros.sim.tables import write_tables
 from eqamx_ros.sim.world import World
+
+HOMES = "homes"  # a split of furnished rooms, whose questions are about places
 
 # Takes scene indices and a description of the work, and yields the indices.
 Progress = Callable[[Sequence[int], str], Iterable[int]]
@@ -43,7 +46,8 @@ def generate_split(
 
     wanted = [index for index in range(shard[0], scenes, shard[1]) if not finished(index)]
     for index in progress(wanted, "Rendering") if wanted else ():
-        _render(make_world(seed, index, split), scene_folder(dataset, split, index))
+        world = make_home(seed, index) if split == HOMES else make_world(seed, index, split)
+        _render(world, scene_folder(dataset, split, index))
     if missing := sum(not finished(index) for index in range(scenes)):
         return Outcome(len(wanted), missing, 0)
     total = next(index for index in count(scenes) if not finished(index))  # a split never shrinks
@@ -53,8 +57,8 @@ def generate_split(
 
 
 def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
-    if split not in SPLITS:
-        raise InputError(f'"{split}" is not a split; use {", ".join(SPLITS)}')
+    if split not in (*SPLITS, HOMES):
+        raise InputError(f'"{split}" is not a split; use {", ".join(SPLITS)} or {HOMES}')
     if scenes < 1:
         raise InputError(f"--scenes is {scenes}; ask for at least 1")
     if seed < 0:

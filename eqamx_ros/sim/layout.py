@@ -14,7 +14,7 @@ from eqamx_ros.sim.things import arrange, choose_things, footprint, scaled
 from eqamx_ros.sim.world import Person, Situation, Surface, Thing, Vector, World
 
 SPLITS = ("train", "valid", "test", "unseen")
-_ROOM_STREAM = len(SPLITS)
+_ROOM_STREAM, HOME_STREAM = len(SPLITS), len(SPLITS) + 1
 _STREAMS = 8  # a seed's remainder by this names its split, so no two splits can share one
 
 _SITUATIONS = (Situation.BOTH, Situation.POINT, Situation.GAZE, Situation.IDLE, Situation.NO_HUMAN)
@@ -33,14 +33,14 @@ def make_world(seed: int, index: int, split: str = "train") -> World:
     if split not in SPLITS:
         raise InputError(f"unknown split {split!r}; choose one of {', '.join(SPLITS)}")
     stream = SPLITS.index(split)
-    rng = _generator(seed, index, stream)
+    rng = generator(seed, index, stream)
     count = int(rng.integers(4, 11))
     surface = _surface(rng, count)
     chosen = choose_things(rng, count, unseen=split == "unseen", far=surface.kind == "floor")
     things = arrange(rng, chosen, surface)
     situation = _SITUATIONS[_draw(rng, _SITUATION_SHARES)]
     side = 0 if surface.kind == "shelf" else _draw(rng, _EXO_SIDE_SHARES)
-    world = World(_new_seed(rng, stream), situation, surface, things, None, None, None, {})
+    world = World(new_seed(rng, stream), situation, surface, things, None, None, None, {})
     if situation != Situation.NO_HUMAN:
         world = _with_people(rng, world, _speaker_spot(rng, surface, aside=side == 0), side)
     cameras = {
@@ -53,12 +53,12 @@ def make_world(seed: int, index: int, split: str = "train") -> World:
 
 def make_room_world(seed: int, index: int) -> World:
     """Large things all over a room, so that the gesture reader also sees level and upward pointing."""
-    rng = _generator(seed, index, _ROOM_STREAM)
+    rng = generator(seed, index, _ROOM_STREAM)
     surface = Surface("floor", rng.uniform(3.5, 5.0), rng.uniform(2.6, 3.8), (0.0,))
     spot = (rng.uniform(-0.5, 0.5), -surface.depth / 2 + rng.uniform(0.3, 0.9))
     things = _scatter(rng, choose_things(rng, int(rng.integers(4, 9)), unseen=False), surface, spot)
     situation = _SITUATIONS[_draw(rng, _ROOM_SITUATION_SHARES)]
-    world = World(_new_seed(rng, _ROOM_STREAM), situation, surface, things, None, None, None, {})
+    world = World(new_seed(rng, _ROOM_STREAM), situation, surface, things, None, None, None, {})
     world = _with_people(rng, world, spot, exo_side=2)
     while (exo := roaming_camera(world, rng))[0] != "exo":
         continue
@@ -67,13 +67,15 @@ def make_room_world(seed: int, index: int) -> World:
     return replace(world, cameras=cameras)
 
 
-def _generator(seed: int, index: int, stream: int) -> np.random.Generator:
+def generator(seed: int, index: int, stream: int) -> np.random.Generator:
+    """What draws scene number `index` of a stream of worlds."""
     if seed < 0 or index < 0:
         raise InputError(f"seed {seed} and scene index {index} cannot be negative; use 0 or more")
     return np.random.default_rng([stream, index, seed])
 
 
-def _new_seed(rng: np.random.Generator, stream: int) -> int:
+def new_seed(rng: np.random.Generator, stream: int) -> int:
+    """For a room or a person that no other stream has."""
     return int(rng.integers(2**48)) * _STREAMS + stream
 
 
@@ -116,7 +118,7 @@ def _with_people(rng: np.random.Generator, world: World, spot: tuple[float, floa
     # People turn a little towards the middle of what is before them.
     heading = 0.4 * math.atan2(spot[0], -spot[1]) + rng.uniform(-0.25, 0.25)
     speaker = Person(
-        seed=_new_seed(rng, stream),
+        seed=new_seed(rng, stream),
         position=spot,
         heading=min(max(heading, -_LARGEST_TURN), _LARGEST_TURN),
         height=rng.uniform(1.52, 1.92),
@@ -127,7 +129,7 @@ def _with_people(rng: np.random.Generator, world: World, spot: tuple[float, floa
     for _ in range(_POSE_TRIES):
         if not points or _arm_is_clear(speaker, world):
             break
-        speaker = replace(speaker, seed=_new_seed(rng, stream))
+        speaker = replace(speaker, seed=new_seed(rng, stream))
     bystander = _bystander(rng, spot, exo_side, stream) if rng.random() < _BYSTANDER_SHARE else None
     return replace(world, target=target, speaker=speaker, bystander=bystander)
 
@@ -160,7 +162,7 @@ def _bystander(rng: np.random.Generator, speaker: tuple[float, float], exo_side:
     x, y = speaker[0] + away * rng.uniform(0.7, 1.2), speaker[1] - rng.uniform(0.1, 0.9)
     heading = rng.uniform(-0.8, 0.8)
     ahead = (x - 2 * math.sin(heading), y + 2 * math.cos(heading), rng.uniform(1.3, 1.8))
-    return Person(_new_seed(rng, stream), (x, y), heading, rng.uniform(1.52, 1.92), False, None, ahead)
+    return Person(new_seed(rng, stream), (x, y), heading, rng.uniform(1.52, 1.92), False, None, ahead)
 
 
 def _scatter(

@@ -72,22 +72,23 @@ class Rasterizer:
 
     def draw(self, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB (H, W, 3) and labels (H, W)."""
-        self._gl.make_current()
-        if (camera.width, camera.height) != (self._context.offWidth, self._context.offHeight):
-            self._mujoco.mjr_resizeOffscreen(camera.width, camera.height, self._context)
-            self._mujoco.mjr_setBuffer(self._mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._aim(camera)
         return self._pass(camera, labels=False).copy(), self._pass(camera, labels=True)[..., 0].copy()
 
     def measure(self, camera: Camera) -> np.ndarray:
         """float32 (H, W) metres along the optical axis, as a depth camera gives them."""
-        self.draw(camera)
+        self._aim(camera)
+        self._pass(camera, labels=False)  # the pass for labels leaves out the room
         buffer = np.empty((camera.height, camera.width), np.float32)
         viewport = self._mujoco.MjrRect(0, 0, camera.width, camera.height)
         self._mujoco.mjr_readPixels(None, buffer, viewport, self._context)
         return np.asarray(_NEAR * _FAR / (_FAR - buffer[::-1] * (_FAR - _NEAR)))
 
     def _aim(self, camera: Camera) -> None:
+        self._gl.make_current()
+        if (camera.width, camera.height) != (self._context.offWidth, self._context.offHeight):
+            self._mujoco.mjr_resizeOffscreen(camera.width, camera.height, self._context)
+            self._mujoco.mjr_setBuffer(self._mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         _, down, forward = np.array(camera.rotation)
         top = _NEAR * math.tan(math.radians(camera.fov_y) / 2)
         for eye in self._scene.camera:

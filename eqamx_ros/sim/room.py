@@ -58,13 +58,15 @@ def build_room(world: World, contents: list[Part]) -> Room:
     floor = Board(low, high, -_FLOOR_DROP, random_tile(rng, _FLOORS), rng.uniform(0.9, 1.6), 1024)
     boards: list[Board]
     if fills_room(world.surface):
-        boards, frame = [], supports(rng, world.things)
+        boards, frame = [], [] if world.places else supports(rng, world.things)
     else:
         boards, frame = surface_parts(rng, world.surface, floor)
     with_robot = rng.random() < _ROBOT_SHARE and bool(boards) and has_room_for_robot(world)
     robot = robot_arm(rng, world.surface) if with_robot else []
     ceiling = max(rng.uniform(2.5, 3.0), *(camera.position[2] + 0.1 for camera in world.cameras.values()))
     walls, furniture = _shell(rng, low, high, ceiling, against_wall)
+    if world.places:  # all of a home's furniture is among its things
+        furniture = []
     near = contents + frame + robot
     backdrop = [*furniture, *walls, shaded(floor, near + furniture, light)]
     return Room(backdrop, [shaded(board, near, light) for board in boards] + frame, robot, light)

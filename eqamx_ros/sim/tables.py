@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 from eqamx_ros.core.boxes import area
 from eqamx_ros.core.files import atomic_path
 from eqamx_ros.core.query import Intent
-from eqamx_ros.core.terms import VIEWS, Status
+from eqamx_ros.core.terms import VIEWS, Perspective, Status
 from eqamx_ros.data.records import FORMAT_VERSION, QUESTION_TABLE, SceneRecord, question_files
 from eqamx_ros.sim.catalogue import SYNONYMS
+from eqamx_ros.sim.home_questions import home_questions
 from eqamx_ros.sim.phrasing import phrase
 from eqamx_ros.sim.questions import draw_questions
 
@@ -38,6 +39,8 @@ _OBJECT_COLUMNS = {
     **dict.fromkeys(("category", "mesh", "color"), _TEXT),
     **dict.fromkeys(("center", "size", *(f"{view}_box" for view in VIEWS)), pa.list_(_REAL)),
     **dict.fromkeys(("yaw", *(f"{view}_visibility" for view in VIEWS)), _REAL),
+    "relation": _TEXT,
+    "host": _INDEX,
 }
 _QUESTION_COLUMNS = {
     **dict.fromkeys(("scene", "text", "task", "status", "perspective", "query"), _TEXT),
@@ -73,7 +76,7 @@ def write_tables(dataset: Path, split: str, records: Iterable[SceneRecord]) -> N
                 scene = _scene_row(dataset, record)
                 scenes.append(scene)
                 objects.extend(_object_rows(record))
-                for question in _question_rows(record):
+                for question in (_home_rows if record.world.places else _question_rows)(record):
                     questions.append(question)
                     file = answerable if question["status"] == Status.ANSWERED else ambiguous
                     file.write(json.dumps(_line(record, scene, question)) + "\n")
@@ -86,7 +89,7 @@ def _scene_row(dataset: Path, record: SceneRecord) -> Row:
     return {
         "scene": record.name,
         "situation": str(world.situation),
-        "environment": world.surface.kind,
+        "environment": "home" if world.places else world.surface.kind,
         "target": world.target,
         "observer_side": world.cameras["exo"].side,
         **{f"{view}_image": record.image_path(view).relative_to(dataset).as_posix() for view in VIEWS},
@@ -97,6 +100,8 @@ def _scene_row(dataset: Path, record: SceneRecord) -> Row:
 def _object_rows(record: SceneRecord) -> Iterator[Row]:
     for index, thing in enumerate(record.world.things):
         row = {"scene": record.name, "object": index} | asdict(thing)
+        if record.world.places:
+            row |= {"relation": record.world.places[index].relation, "host": record.world.places[index].host}
         for view, sighting in record.sightings.items():
             row[f"{view}_visibility"] = float(sighting.visibility[index])
             row[f"{view}_box"] = sighting.boxes[index].tolist() if sighting.visibility[index] else None
@@ -115,6 +120,19 @@ def _question_rows(record: SceneRecord) -> Iterator[Row]:
             "perspective": str(truth.perspective),
             "query": json.dumps(asdict(query)),
             "answers": list(dict.fromkeys((truth.value, *synonyms))) if truth.value else [],
+        }
+
+
+def _home_rows(record: SceneRecord) -> Iterator[Row]:
+    rng = np.random.default_rng([record.world.seed, QUESTIONS_PER_SCENE])
+    for question in home_questions(record.world, record.sightings, rng):
+        yield question._asdict() | {
+            "scene": record.name,
+            "task": str(question.query.task),
+            "status": str(Status.ANSWERED),
+            "perspective": str(Perspective.NEUTRAL),
+            "query": json.dumps(asdict(question.query)),
+            "answers": [question.answer, *SYNONYMS.get(question.answer, ())],
         }
 
 

@@ -59,12 +59,17 @@ def _make_thing(rng: np.random.Generator, meshes: list[str], far: bool) -> Thing
     model = CATALOGUE[mesh]
     color, tint = model.color, None
     if model.paintable and not (color and rng.random() < _UNPAINTED_SHARE):
-        color = _PAINT_POT[rng.integers(len(_PAINT_POT))]
-        hue, saturation, value = (rng.uniform(*limits) for limits in _SHADES[color])
-        tint = colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)
+        color, tint = paint(rng)
     longest = max(model.size)
     wanted = min(max(longest * rng.uniform(1.1 if far else 0.8, 1.3), _LONGEST_SIDE[0]), _LONGEST_SIDE[1])
     return Thing(model.category, mesh, color, tint, (0, 0, 0), scaled(model.size, wanted / longest), 0.0)
+
+
+def paint(rng: np.random.Generator) -> tuple[str, Vector]:
+    """A colour's name, and a shade of it as RGB in 0..1."""
+    color = _PAINT_POT[rng.integers(len(_PAINT_POT))]
+    hue, saturation, value = (rng.uniform(*limits) for limits in _SHADES[color])
+    return color, colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)
 
 
 def scaled(size: Vector, factor: float) -> Vector:

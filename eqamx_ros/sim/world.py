@@ -29,12 +29,24 @@ class Thing:
     """An object that can be asked about."""
 
     category: str
-    mesh: str  # its key in the catalogue
+    mesh: str  # its key in the catalogue; in a home, it may be one in `SHAPES`
     color: str  # one of COLORS, or empty when no one colour dominates
     tint: Vector | None  # RGB in 0..1 that repaints the mesh's main colour, or None
     center: Vector
     size: Vector  # the mesh's own width, depth and height, before `yaw`
     yaw: float  # radians about z
+
+
+FLOOR, WALL, BY_SPEAKER, BY_BYSTANDER = -1, -2, -3, -4  # the hosts that are not things
+
+
+@dataclass(frozen=True)
+class Place:
+    """What keeps a thing of a home where it is."""
+
+    relation: str  # "on", "in", "held" or "worn"
+    host: int  # the index of an earlier thing, or FLOOR, WALL, BY_SPEAKER or BY_BYSTANDER
+    shape: str  # the thing's own key in `SHAPES`
 
 
 @dataclass(frozen=True)
@@ -112,6 +124,7 @@ class World:
     speaker: Person | None
     bystander: Person | None
     cameras: dict[str, Camera]  # ego, exo and top
+    places: tuple[Place, ...] = ()  # of each thing of a home; in other worlds all stand on `surface`
 
 
 @dataclass(frozen=True)
