@@ -54,13 +54,12 @@ def test_a_stack_that_allows_no_lower_precision_keeps_float32(backend):
     torch.testing.assert_close(backends.accelerate(stack(), backend)(tokens), stack()(tokens))
 
 
-def test_a_compact_stack_strays_less_than_int8():
+def test_in_int8_a_huge_token_costs_the_others_no_precision():
     tokens = torch.randn(1, 40, 64)
-    compact, int8 = (
-        (backends.accelerate(stack(), backend, **option)(tokens) - stack()(tokens)).abs().mean()
-        for backend, option in (("onnx", {"compact": True}), ("int8", {"allow_coarse": True}))
-    )
-    assert 1e-6 < compact < int8
+    fast, plain = backends.accelerate(stack(causal=True), "int8", allow_coarse=True), stack(causal=True)
+    beside_a_huge_one = torch.cat([tokens, 1e4 * torch.eye(64)[None, :1]], 1)
+    torch.testing.assert_close(fast(beside_a_huge_one)[:, :-1], fast(tokens), atol=2e-3, rtol=0)
+    assert (fast(tokens) - plain(tokens)).abs().mean() < 0.02
 
 
 def test_views_side_by_side_keep_to_the_callers_threads_and_leave_them_as_they_were(threads):
@@ -78,9 +77,8 @@ def test_onnx_runtime_is_told_to_report_to_nobody():
 @pytest.mark.parametrize(
     ("has", "onnx", "chosen"),
     [
-        ("avx2", True, "onnx"),
+        ("avx2", True, "int8"),
         ("avx2", False, "plain"),
-        ("avx512_bf16", True, "mixed"),
         ("amx_bf16", False, "bfloat16"),
     ],
 )

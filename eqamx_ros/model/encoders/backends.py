@@ -34,21 +34,17 @@ def choose_backend(name: str | None, device: torch.device) -> str:
     return name
 
 
-def accelerate(
-    stack: Any, backend: str, allow_coarse: bool = False, compact: bool = False
-) -> Callable[[Tensor], Tensor]:
+def accelerate(stack: Any, backend: str, allow_coarse: bool = False) -> Callable[[Tensor], Tensor]:
     """A function that computes what a `Stack` does. It takes the stack over: do not call that again.
 
     The back ends mixed and int8 lower the precision only with `allow_coarse`.
-    `compact` saves memory at the cost of time, for a stack that seldom runs.
     """
     if backend == MIXED and allow_coarse:
         backend = BFLOAT16
     if backend in ON_ONNX:
         from eqamx_ros.model.encoders.onnx_stack import OnnxStack
 
-        int8 = allow_coarse and backend == INT8
-        runner = OnnxStack(stack, "int8" if int8 else "compact" if compact else "float")
+        runner = OnnxStack(stack, int8=allow_coarse and backend == INT8)
         for parameter in stack.parameters():
             parameter.data = parameter.new_empty(0)  # the runtime has its own copy
         release_freed_memory()
@@ -66,15 +62,10 @@ def accelerate(
 
 
 def _fastest_on_this_cpu() -> str:
-    has: dict[str, Any] = getattr(
-        torch.cpu, "get_capabilities", dict
-    )()  # older releases of torch cannot tell
+    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot tell
     if has.get("amx_bf16"):
         return BFLOAT16
-    if not _has_onnx():
-        return PLAIN
-    # int8 is only for those who ask: it moves the boxes, and with AVX2 alone it can be no faster.
-    return MIXED if has.get("avx512_bf16") else ONNX  # without AMX, only the detector gains from bfloat16
+    return INT8 if _has_onnx() else PLAIN
 
 
 def _has_onnx() -> bool:

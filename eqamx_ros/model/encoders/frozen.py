@@ -36,7 +36,9 @@ class Encoders:
             towers.tower("boxes"), device, self.backend, allow_coarse=True
         )
         self._namer: Any = towers.tower("looks")
-        self._look: Callable[..., list[Tensor]] = TowerRunner(self._namer, device, self.backend)
+        self._look: Callable[..., list[Tensor]] = TowerRunner(
+            self._namer, device, self.backend, allow_coarse=True
+        )
 
     def use_cache(self, cache: EncoderCache) -> None:
         """From now on, encode only the pictures that `cache` does not hold."""
@@ -88,4 +90,4 @@ class Encoders:
 
     @cached_property
     def _read_captions(self) -> TextRunner:
-        return TextRunner(self._towers, "captions", self.device, self.backend, compact=True)
+        return TextRunner(self._towers, "captions", self.device, self.backend)

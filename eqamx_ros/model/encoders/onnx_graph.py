@@ -1,7 +1,8 @@
 """A `Block` as an ONNX graph. Building one takes milliseconds, so none is cached on disk."""
 
 import os
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,9 +20,9 @@ _GELUS = {"none": "Gelu", "tanh": "FastGelu", "quick": "QuickGelu"}
 _OPSETS = {"": 17, _FUSED: 1}
 _IR_VERSION = 8  # old enough for every release that has those operators
 _ERRORS_ONLY = 3
-# "int8" also multiplies in eight bits. "compact" only stores its weights so, and is slower than "float".
-Precision = Literal["float", "int8", "compact"]
-_PEAKS = {"int8": 63, "compact": 127}  # without VNNI, sums of two full-range products overflow sixteen bits
+_WEIGHT_STEPS = 63  # without VNNI, sums of two full-range products overflow sixteen bits
+# The byte that stands for 0, and the least peak of a token. A GELU never falls below -0.17.
+_SYMMETRIC, _AFTER_GELU = (128, 1e-12), (32, 1.2)
 
 
 class Stage:
@@ -30,8 +31,8 @@ class Stage:
     It takes and gives INPUTS, but the first stage takes only the tokens, and the last gives only them.
     """
 
-    def __init__(self, stack: Any, before: Any, after: Any, precision: Precision) -> None:
-        graph = _Graph(stack.epsilon, precision)
+    def __init__(self, stack: Any, before: Any, after: Any, int8: bool) -> None:
+        graph = _Graph(stack.epsilon, int8)
         self._inputs = INPUTS[:1] if before is None else INPUTS
         tokens = INPUTS[0] if before is None else graph.finish(before, stack.causal)
         outputs = [tokens] if after is None else [tokens, *graph.begin(after, tokens)]
@@ -52,15 +53,14 @@ class Stage:
 class _Graph:
     """`begin` and `finish` together mirror `Block.forward`."""
 
-    def __init__(self, epsilon: float, precision: Precision) -> None:
+    def __init__(self, epsilon: float, int8: bool) -> None:
         self.weights: dict[str, np.ndarray] = {}
         self._nodes: list[Any] = []
-        self._epsilon, self._precision = epsilon, precision
+        self._epsilon, self._int8 = epsilon, int8
 
     def begin(self, block: Any, tokens: str) -> list[str]:
         """The queries, keys and values, as yet without their bias."""
-        normed = self._norm(tokens, block.norm1)
-        return [self._product(normed, weight) for weight in block.qkv.weight.chunk(3)]
+        return self._products(self._norm(tokens, block.norm1), block.qkv.weight.chunk(3))
 
     def finish(self, block: Any, causal: bool) -> str:
         """The block's output, from INPUTS."""
@@ -69,7 +69,7 @@ class _Graph:
         tokens = self._node("Add", INPUTS[0], self._linear(mixed, block.out))
         hidden = self._linear(self._norm(tokens, block.norm2), block.up)
         hidden = self._node(_GELUS[block.gelu], hidden, domain=_FUSED)
-        return self._node("Add", tokens, self._linear(hidden, block.down))
+        return self._node("Add", tokens, self._linear(hidden, block.down, after_gelu=True))
 
     def serialized(self, inputs: tuple[str, ...], outputs: list[str]) -> bytes:
         """The model, with a stub for each weight."""
@@ -85,18 +85,25 @@ class _Graph:
     def _norm(self, tokens: str, norm: Any) -> str:
         return self._node("LayerNormalization", tokens, norm.weight, norm.bias, epsilon=self._epsilon)
 
-    def _linear(self, tokens: str, layer: Any) -> str:
-        return self._node("Add", self._product(tokens, layer.weight), layer.bias)
+    def _linear(self, tokens: str, layer: Any, after_gelu: bool = False) -> str:
+        return self._node("Add", *self._products(tokens, [layer.weight], after_gelu), layer.bias)
 
-    def _product(self, tokens: str, weight: Tensor) -> str:
-        if self._precision == "float":
-            return self._node("FusedMatMul", tokens, weight, domain=_FUSED, transB=1)
-        scales = weight.abs().amax(1).clamp_min(1e-12) / _PEAKS[self._precision]
-        steps = (weight / scales[:, None]).round().to(torch.int8)
-        if self._precision == "int8":
-            return self._node("DynamicQuantizeMatMul", tokens, steps.t(), scales, domain=_FUSED)
-        widened = self._node("Cast", steps.t(), to=TensorProto.FLOAT)
-        return self._node("Mul", self._node("MatMul", tokens, widened), scales)
+    def _products(self, tokens: str, weights: Sequence[Tensor], after_gelu: bool = False) -> list[str]:
+        if not self._int8:
+            return [self._node("FusedMatMul", tokens, weight, domain=_FUSED, transB=1) for weight in weights]
+        # Each token has a scale of its own: a few are a hundred times the rest, and would leave them no bits.
+        zero, least = _AFTER_GELU if after_gelu else _SYMMETRIC
+        sizes = tokens if after_gelu else self._node("Abs", tokens)
+        peaks = self._node("Max", self._node("ReduceMax", sizes, axes=[-1]), torch.tensor(least))
+        shrunk = self._node("Mul", tokens, self._node("Reciprocal", peaks))
+        grid = torch.tensor(1 / (255 - zero)), torch.tensor(zero, dtype=torch.uint8)
+        steps = self._node("QuantizeLinear", shrunk, *grid)
+        return [self._node("Mul", self._integer_product(steps, *grid, weight), peaks) for weight in weights]
+
+    def _integer_product(self, steps: str, step: Tensor, zero: Tensor, weight: Tensor) -> str:
+        scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_STEPS
+        rounded = (weight / scales[:, None]).round_().to(torch.int8).t()
+        return self._node("MatMulIntegerToFloat", steps, rounded, step, scales, zero, domain=_FUSED)
 
     def _node(self, kind: str, *inputs: str | Tensor, **settings: Any) -> str:
         names = [value if isinstance(value, str) else self._weight(value) for value in inputs]

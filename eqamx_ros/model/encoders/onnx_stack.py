@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.model.encoders.memory import release_freed_memory
-from eqamx_ros.model.encoders.onnx_graph import Precision, Stage
+from eqamx_ros.model.encoders.onnx_graph import Stage
 from eqamx_ros.model.encoders.threads import thread_limit
 
 _MIN_TOKENS = 32  # in a thread's share: with fewer, it mostly waits for the weights to come from memory
@@ -24,12 +24,12 @@ _under_way: set[int] = set()  # the passes of all stacks, each by the id of its 
 class OnnxStack:
     """Computes what `stack`, eager or TorchScript, does. Any number of threads may call it at once."""
 
-    def __init__(self, stack: Any, precision: Precision) -> None:
+    def __init__(self, stack: Any, int8: bool) -> None:
         blocks = list(stack.blocks.children())
         self._causal = stack.causal
         self._stages = []
         for before, after in zip([None, *blocks], [*blocks, None], strict=True):
-            self._stages.append(Stage(stack, before, after, precision))
+            self._stages.append(Stage(stack, before, after, int8))
             release_freed_memory()  # a session copies its weights twice
 
     def __call__(self, tokens: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ class PatchEncoder:
     def __init__(self, source: Path | Towers, device: torch.device, backend: str | None = None) -> None:
         backend = choose_backend(backend, device)
         tower = towers_of(source, "patches").tower("patches")
-        # Never int8, which turns some patches by 40 degrees.
+        # Never int8: it gains little at this width, and turns some patches by 20 degrees.
         self._run: Callable[..., list[Tensor]] = TowerRunner(tower, device, backend)
 
     def use_cache(self, cache: EncoderCache) -> None:

@@ -83,11 +83,9 @@ def _wants_graphs(device: torch.device, backend: str) -> bool:
 class TextRunner:
     """Takes over a tower that turns a text into one vector."""
 
-    def __init__(
-        self, towers: Towers, name: str, device: torch.device, backend: str, compact: bool = False
-    ) -> None:
+    def __init__(self, towers: Towers, name: str, device: torch.device, backend: str) -> None:
         self._tower, self._tokenizer = towers.tower(name).to(device), towers.tokenizer(name)
-        self._stack, self._device = accelerate(self._tower.stack, backend, compact=compact), device
+        self._stack, self._device = accelerate(self._tower.stack, backend, allow_coarse=True), device
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """(texts, channels), float32 on the CPU."""
