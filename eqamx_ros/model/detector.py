@@ -20,6 +20,7 @@ CROP = 16  # pixels along a side of the crop that colour is read from
 _SUPPRESSION_ROUNDS = 6  # each settles one more link of a chain of overlapping boxes
 _CROP_MARGIN = 1.3  # the rim shows the background, which the colour encoder learns to discount
 _CROP_SOURCE = 640  # pixels along the longer side of the picture that crops are cut from
+_STRIP_REACH, _STRIP_HEIGHT = 0.03, 0.07  # shares of the picture's sides
 _WHITE_QUANTILE = 0.97  # of each channel: about what white looks like in this light
 
 
@@ -33,6 +34,7 @@ class Detections(NamedTuple):
     vectors: Tensor  # (n, TEXT_DIM) the detector's logit of a name is its product with this
     offsets: Tensor  # (n,) plus this
     patches: Tensor  # (n, PATCH_DIM) the patch encoder's features, averaged over the box
+    beneath: Tensor  # (n, PATCH_DIM) the same over a strip under the box, which shows what it stands on
     looks: Tensor  # (n, LOOK_DIM) the namer's unit vector of the box
     crops: Tensor  # (n, CROP, CROP, 3) uint8
     person_cover: Tensor  # (n,) the share of the box that the gesture reader takes for a person
@@ -97,6 +99,7 @@ def _describe(
         vectors=vectors[kept],
         offsets=offsets[kept],
         patches=cover @ patches.flatten(1).T,
+        beneath=coverage(_strips_under(shares), *person.shape) @ patches.flatten(1).T,
         looks=looks[:-1],
         crops=crops,
         person_cover=cover @ person.flatten(),
@@ -120,6 +123,11 @@ def suppress(boxes: Tensor, scores: Tensor, thresholds: Thresholds) -> tuple[Ten
     # A box of no area overlaps nothing, not even itself.
     voters = (overlap[kept] > thresholds.voting) | (kept[:, None] == torch.arange(len(boxes)).to(kept))
     return kept, scores.expand_as(voters).masked_fill(~voters, -torch.inf).softmax(1) @ boxes
+
+
+def _strips_under(boxes: Tensor) -> Tensor:
+    x0, _, x1, y1 = boxes.unbind(1)
+    return torch.stack([x0 - _STRIP_REACH, y1.clamp_max(0.99), x1 + _STRIP_REACH, y1 + _STRIP_HEIGHT], 1)
 
 
 def _crops(rgb: Rgb, boxes: Tensor) -> tuple[Tensor, Tensor]:

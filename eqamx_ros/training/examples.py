@@ -33,6 +33,7 @@ _LOOSE_IOU = 0.35  # enough for the best box of a thing a few pixels wide
 _PLAIN_AREA = 0.0015  # of a photograph: about a smaller thing, people would not agree that it can be seen
 _PLAIN_PERSON = 0.02  # of a render: less is a stray limb
 _ALONE_EVERY = 4  # rendered scenes, the exo view is also seen alone, with the whole budget of patches
+_WIDE_FIELDS = ("vectors", "patches", "beneath", "looks")  # of `Detections`
 _CAMERAS = (1,) * 15 + (3, 2)  # photographs are put side by side as scenes of so many cameras, in turn
 
 
@@ -130,9 +131,7 @@ class Viewer:
         maps, names = self._gestures.glance(patches), self._names.to(self._encoders.device)
         person = maps.person[0].sigmoid()
         (found,) = detect(self._encoders, [rgb], [patches], [person], names, self._settings, cameras)
-        found = found._replace(
-            vectors=found.vectors.half(), patches=found.patches.half(), looks=found.looks.half()
-        )
+        found = found._replace(**{name: getattr(found, name).half() for name in _WIDE_FIELDS})
         fields = found._asdict() | self._gestures.find(rgb, maps, closely)._asdict()
         return {name: tensor.cpu().contiguous().clone() for name, tensor in fields.items()}
 
