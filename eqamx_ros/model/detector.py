@@ -99,7 +99,7 @@ def _describe(
         vectors=vectors[kept],
         offsets=offsets[kept],
         patches=cover @ patches.flatten(1).T,
-        beneath=coverage(_strips_under(shares), *person.shape) @ patches.flatten(1).T,
+        beneath=coverage(strips_under(shares), *person.shape) @ patches.flatten(1).T,
         looks=looks[:-1],
         crops=crops,
         person_cover=cover @ person.flatten(),
@@ -125,7 +125,8 @@ def suppress(boxes: Tensor, scores: Tensor, thresholds: Thresholds) -> tuple[Ten
     return kept, scores.expand_as(voters).masked_fill(~voters, -torch.inf).softmax(1) @ boxes
 
 
-def _strips_under(boxes: Tensor) -> Tensor:
+def strips_under(boxes: Tensor) -> Tensor:
+    """The strips that `Detections.beneath` is pooled over. Both are in shares of the picture's sides."""
     x0, _, x1, y1 = boxes.unbind(1)
     return torch.stack([x0 - _STRIP_REACH, y1.clamp_max(0.99), x1 + _STRIP_REACH, y1 + _STRIP_HEIGHT], 1)
 
