@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eqamx_ros.core.errors import InputError
+
 Box = tuple[float, float, float, float]
 Floats = NDArray[np.floating]
 
@@ -12,6 +14,20 @@ _TINY = 1e-9
 
 def _rows(boxes: ArrayLike) -> Floats:
     return np.asarray(boxes, dtype=np.float32).reshape(-1, 4)
+
+
+def checked_box(box: ArrayLike, size: tuple[int, int]) -> Box:
+    """A caller's box, cut to a picture of `size` (width, height). Raises InputError if nothing is left."""
+    try:
+        x0, y0, x1, y1 = np.asarray(box, dtype=float).clip(0, size * 2).tolist()
+        if x0 < x1 and y0 < y1:
+            return x0, y0, x1, y1
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"the box {str(box)[:80]} holds nothing of a {size[0]}x{size[1]} picture; "
+        "give x0, y0, x1, y1 in pixels"
+    )
 
 
 def area(boxes: ArrayLike) -> Floats:

@@ -31,6 +31,12 @@ class Mounting:
         turned = np.rot90(pixels, -self.rotation // 90)
         return np.ascontiguousarray(turned[:, ::-1] if self.mirrored else turned)
 
+    def own_picture(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        """The inverse of `upright`."""
+        return np.ascontiguousarray(
+            np.rot90(pixels[:, ::-1] if self.mirrored else pixels, self.rotation // 90)
+        )
+
     def upright_matrix(self, matrix: Floats, size: tuple[int, int]) -> Floats:
         """The (3, 3) camera matrix of the upright picture."""
         fx, fy = np.abs(self.axes) @ np.diag(matrix)[:2]

@@ -31,6 +31,18 @@ def read_vocabulary(path: Path | str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def checked_name(name: object) -> str:
+    """A name that a user teaches, as a question's names are read: in lower case, with single spaces."""
+    if not isinstance(name, str):
+        raise InputError(f"the name is a {type(name).__name__}; pass text")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise InputError(f"the name has {len(name)} characters; keep it to {MAX_NAME_CHARACTERS}")
+    tidy = " ".join(unicodedata.normalize("NFC", name).lower().replace("\u2019", "'").split())
+    if not tidy.isprintable() or not any(map(str.isalpha, tidy)):
+        raise InputError(f"{name!r} is no name; give words that could be said, such as 'flux pot'")
+    return tidy
+
+
 def _entries(path: Path) -> Iterator[tuple[int, str]]:
     """Each line's number and name, which is empty where it has none."""
     lines = read_text(path).split("\n")

@@ -1,5 +1,6 @@
 """A model as one TorchScript file, with its frozen encoders, tokenizers and vocabulary."""
 
+import base64
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
@@ -12,28 +13,38 @@ from torch import nn
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.files import atomic_path
+from eqamx_ros.engine.memory_files import Showing
 from eqamx_ros.model.config import CONFIG, VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.towers import TOWERS, Towers, towers_in
 from eqamx_ros.model.torchscript import from_torchscript, write_torchscript
 
 _NETWORK = "network"  # the trained parts; each other submodule is one of TOWERS
+_SHOWN = ".base64"  # ends the name of a taught object's picture, which is held as text
 
 
 def write_bundle(
-    path: Path, config: ModelConfig, network: nn.Module, towers: Towers, names: Sequence[str]
+    path: Path,
+    config: ModelConfig,
+    network: nn.Module,
+    towers: Towers,
+    names: Sequence[str],
+    showings: Sequence[Showing],
 ) -> None:
     """`names` is the default vocabulary."""
     frozen = {name: towers.tower(name) for name in towers_in(config.encoders)}
     with atomic_path(path) as partial:
         write_torchscript(
-            nn.ModuleDict({_NETWORK: network} | frozen), partial, texts_of(config, towers, names)
+            nn.ModuleDict({_NETWORK: network} | frozen), partial, texts_of(config, towers, names, showings)
         )
 
 
-def texts_of(config: ModelConfig, towers: Towers, names: Sequence[str]) -> dict[str, str]:
+def texts_of(
+    config: ModelConfig, towers: Towers, names: Sequence[str], showings: Sequence[Showing]
+) -> dict[str, str]:
     """All of a model that is no network, by file name. The config comes last."""
     readers = (name for name in towers_in(config.encoders) if TOWERS[name].load_tokenizer)
     texts = {_tokenizer(name): towers.tokenizer(name).to_str() for name in readers}
+    texts |= {each.file_name + _SHOWN: base64.b64encode(each.to_png()).decode() for each in showings}
     return texts | {VOCABULARY: "".join(f"{name}\n" for name in names), CONFIG: config.to_json()}
 
 
@@ -44,6 +55,8 @@ class Bundle:
         self._texts = _read_texts(path)
         self.config = ModelConfig.parse(self._texts[CONFIG], path)
         self.names = tuple(self._texts[VOCABULARY].splitlines())
+        shown = (base64.b64decode(text) for name, text in self._texts.items() if name.endswith(_SHOWN))
+        self.showings = tuple(Showing.from_png(content, path) for content in shown)
         try:
             self._modules = from_torchscript(path, device)
         except (RuntimeError, AttributeError) as error:

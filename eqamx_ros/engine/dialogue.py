@@ -145,7 +145,7 @@ class Dialogue:
         else:
             sentence = sentences.answered(query, verdict.value, firsts, self._across(firsts))
             meant = [item for item in firsts[:1] if item.role is Role.REFERENT or len(firsts) == 1]
-        traces = tuple(trace(self.scene, item.id) for item in meant)
+        traces = tuple(trace(self.scene, self.scene.row(item.id)) for item in meant)
         context = _Context(pending or query, traces, meant[0].label if meant else "")
         entries = tuple(entry for entries in grounded for entry in entries)
         return replace(answer, sentence=sentence, objects=entries, _context=context)

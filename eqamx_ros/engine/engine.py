@@ -9,13 +9,14 @@ from typing import cast
 import numpy as np
 import torch
 
-from eqamx_ros.core.answer import Answer
-from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.answer import Answer, GroundedObject
+from eqamx_ros.core.boxes import Box, Floats
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
 from eqamx_ros.core.query import Deixis, Intent, Query
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.solid import Mask
 from eqamx_ros.core.terms import VIEWS, Status
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
@@ -24,9 +25,12 @@ from eqamx_ros.engine.dialogue import Dialogue
 from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.engine.loading import Model, open_model
+from eqamx_ros.engine.masks import Segmenter
+from eqamx_ros.engine.memory import Memory
 from eqamx_ros.engine.reading import read_question
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import Poses, SceneCache, as_views, with_things
+from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.inference.encoders import choose_device
 from eqamx_ros.model.config import ModelConfig
@@ -46,7 +50,7 @@ class Engine:
     Below `min_confidence`, the probability of the likeliest referent, the engine asks which is meant.
     """
 
-    def __init__(self, model: Model, device: torch.device, backend: str) -> None:
+    def __init__(self, model: Model, device: torch.device, backend: str, memory: Path | None = None) -> None:
         self.device, self.backend = str(device), backend
         self.min_confidence = MIN_CONFIDENCE
         self.network, self.settings = model.network, model.config.settings
@@ -55,6 +59,8 @@ class Engine:
         self._sentences = SentenceEncoder(model.towers).to(device)
         self._cache = SceneCache(self.network, self.encoders, self.settings)
         self._crops = CropClassifier(self.encoders)
+        self._segmenter = Segmenter(self.network.mask_head, self.encoders.patches, device)
+        self.memory = Memory(self._segmenter, memory, model.showings)
         self._default_names = model.names
 
     @classmethod
@@ -66,11 +72,13 @@ class Engine:
         encoders: Path | str | None = None,
         vocabulary: Path | str | None = None,
         backend: str | None = None,
+        memory: Path | str | None = None,
     ) -> "Engine":
         """Load a folder or a bundle from `eqamx export`, by default the shipped model, onto CUDA if it can.
 
         A folder's frozen encoders come from the folder `encoders`, or else from the Hugging Face hub.
         They run on the fastest `backend` that the machine has; "plain" is eager float32 torch.
+        Taught objects are kept in the folder `memory`. Without one, they last as long as the engine.
         """
         # Before the slow part, so that a wrong argument fails at once.
         names = read_vocabulary(vocabulary) if vocabulary else None
@@ -82,7 +90,7 @@ class Engine:
             from eqamx_ros.engine.paper_engine import PaperEngine
 
             return cast("Engine", PaperEngine(*arguments))  # it has the same methods
-        engine = cls(open_model(*arguments), where, backend)
+        engine = cls(open_model(*arguments), where, backend, Path(memory).expanduser() if memory else None)
         engine.lexicon.use(names or engine._default_names)
         return engine
 
@@ -98,6 +106,8 @@ class Engine:
             for count in range(2, len(VIEWS) + 1):
                 self.observe(dict.fromkeys(VIEWS[:count], noise), thorough=VIEWS)
         self.encoders.crop_look([noise])
+        self._segmenter(noise, (0, 0, 64, 64))
+        self.memory.warm_up()
         self.lexicon.words(["warm-up"])  # loads both text towers
         release_freed_memory()
 
@@ -114,14 +124,15 @@ class Engine:
 
         `depth` (metres, aligned with the picture) and `intrinsics` (3x3) give objects a position and size.
         A view that has not changed since `previous` is not perceived again. One in which only people have
-        moved keeps its objects, unless it is named in `thorough`.
+        moved keeps its objects, unless it is named in `thorough`. Objects keep their ids from `previous`.
         """
         if previous is not None and not isinstance(previous, Scene | BlindScene):
             raise InputError(f"previous is a {type(previous).__name__}; pass what `Engine.observe` returned")
         frames, pictures = {}, checked_images(images)
         blind = blind_views(pictures)
+        tracks = Tracks() if previous is None else previous.tracks
         if len(blind) == len(pictures):
-            return BlindScene(blind)
+            return BlindScene(blind, tracks)
         previous = previous if isinstance(previous, Scene) else None
         for view, rgb in ((view, rgb) for view, rgb in pictures.items() if view not in blind):
             height, width = images[view].shape[:2]
@@ -134,7 +145,23 @@ class Engine:
             return replace(previous, frames=frames, poses=poses, blind=blind)
         with torch.no_grad(), unprofiled():
             objects = self.network.perceive(as_views({view: pose[0] for view, pose in poses.items()}))
-        return Scene.of(frames, with_things(poses, objects), objects, blind)
+        detections = {view: pose[0].detections for view, pose in poses.items()}
+        tracks = tracks.follow(objects, detections, self.settings.thresholds)
+        return Scene.of(frames, with_things(poses, objects), objects, blind, tracks, self._segmenter)
+
+    def mask(self, scene: Scene, item: GroundedObject) -> Mask:
+        """Which pixels (height, width) of its picture show one of the objects of an answer about `scene`."""
+        if not isinstance(scene, Scene) or not isinstance(item, GroundedObject):
+            raise InputError("mask takes what `Engine.observe` returned, and one of an answer's `objects`")
+        return scene.mask(item.view, item.box)
+
+    def remember(self, name: str, rgb: Rgb, box: Box) -> None:
+        """Teach the object in `box` (x0, y0, x1, y1 in pixels). Teaching a name again adds a view of it."""
+        self.memory.remember(name, rgb, box)
+
+    def forget(self, name: str) -> bool:
+        """Drop a taught object, and say whether there was one of that name."""
+        return self.memory.forget(name)
 
     def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
         """How clearly somebody points in any of the pictures, 0 to 1, at a fifth of `observe`'s cost."""

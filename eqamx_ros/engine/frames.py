@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.boxes import Box, Floats
 from eqamx_ros.core.depth import check_matrix, fitted_depth
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb, check_size
@@ -36,6 +36,10 @@ class Frame:
         """Whether the two differ by no more than a sensor's noise."""
         alike = (self.size, self.grey) == (other.size, other.grey)
         return alike and int(cv2.absdiff(self.thumbnail, other.thumbnail).max()) <= NOISE
+
+    def in_own_pixels(self, box: Box) -> Floats:
+        """A box of the caller's picture, in the pixels of `rgb`."""
+        return np.asarray(box * np.tile(np.divide(self.rgb.shape[1::-1], self.size), 2))
 
     def to_pixels(self, coordinates: Floats) -> Floats:
         """Pairs x, y in picture units, as the caller's pixels."""

@@ -12,9 +12,10 @@ from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.engine.bundle import Bundle
+from eqamx_ros.engine.memory_files import Showing, read_showings
 from eqamx_ros.engine.migration import Saved, migrate
 from eqamx_ros.inference.encoders import find_encoder
-from eqamx_ros.model.config import ENCODERS, GRAPH, GROUNDED, VOCABULARY, WEIGHTS, ModelConfig
+from eqamx_ros.model.config import ENCODERS, GRAPH, GROUNDED, MEMORY, VOCABULARY, WEIGHTS, ModelConfig
 from eqamx_ros.model.encoders.towers import Published, Towers
 from eqamx_ros.model.torchscript import from_torchscript
 
@@ -26,6 +27,7 @@ class Model(NamedTuple):
     network: Any  # a `Network`, eager or TorchScript
     towers: Towers
     names: tuple[str, ...]  # the default vocabulary
+    showings: tuple[Showing, ...] = ()  # of the objects that fine-tuning has taught it
 
 
 def open_model(path: Path, device: torch.device, encoders: Path | None, eager: bool = False) -> Model:
@@ -35,12 +37,12 @@ def open_model(path: Path, device: torch.device, encoders: Path | None, eager: b
         config, network = _runnable(bundle.config, path), bundle.network
         if config.format_version == 1:
             config, network = from_format_1(config, network.state_dict(), path)
-        return Model(config, network.to(device), bundle, bundle.names)
+        return Model(config, network.to(device), bundle, bundle.names, bundle.showings)
     config, network = load_model(path, device, eager)
     own = path / VOCABULARY
     names = read_vocabulary(own if own.exists() else resource("config") / VOCABULARY)
     folders = {role: find_encoder(repository, encoders) for role, repository in config.encoders.items()}
-    return Model(config, network, Published(folders), names)
+    return Model(config, network, Published(folders), names, tuple(read_showings(path / MEMORY).values()))
 
 
 def load_model(folder: Path, device: torch.device, eager: bool = False) -> tuple[ModelConfig, Any]:

@@ -30,7 +30,7 @@ _QUESTIONS = ("what is that", "how many red things are left of the pitcher")
 def pack_bundle(folder: Path, out: Path, encoders: Path | None = None) -> None:
     """One TorchScript file, which `Engine.load` takes."""
     model = _eager_model(folder, encoders)
-    write_bundle(out, model.config, model.network, model.towers, model.names)
+    write_bundle(out, model.config, model.network, model.towers, model.names, model.showings)
 
 
 def pack_programs(folder: Path, out: Path, encoders: Path | None = None) -> None:
@@ -38,7 +38,7 @@ def pack_programs(folder: Path, out: Path, encoders: Path | None = None) -> None
     model = _eager_model(folder, encoders)
     towers = tower_programs(model.towers, towers_in(model.config.encoders))
     programs = chain(reader_programs(model.network), network_programs(model), towers)
-    write_programs(out, programs, texts_of(model.config, model.towers, model.names))
+    write_programs(out, programs, texts_of(model.config, model.towers, model.names, model.showings))
 
 
 def network_programs(

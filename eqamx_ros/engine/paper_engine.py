@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import torch
@@ -101,6 +101,18 @@ class PaperEngine:
             else:
                 frames[view], sights[view] = frame, self._backbone.see([rgb])[0]
         return PaperScene(frames, sights)
+
+    def mask(self, scene: PaperScene, item: object) -> NoReturn:
+        """Always raises InputError."""
+        raise InputError("the paper's models find no objects, so they have no masks; load a grounded model")
+
+    def remember(self, name: str, rgb: Rgb, box: object) -> NoReturn:
+        """Always raises InputError."""
+        raise InputError("the paper's models cannot be shown an object; load a grounded model")
+
+    def forget(self, name: str) -> bool:
+        """It has been taught nothing."""
+        return False
 
     def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
         """It reads no gesture, so no earlier frame is ever clearer than the newest."""

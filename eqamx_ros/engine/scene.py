@@ -1,17 +1,22 @@
 """A perceived scene, and its objects and gestures in the caller's own pixels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 
 from eqamx_ros.core.answer import Gesture, GroundedObject
-from eqamx_ros.core.boxes import Box, Floats
-from eqamx_ros.core.depth import locate
+from eqamx_ros.core.boxes import Box, Floats, checked_box
+from eqamx_ros.core.depth import Triple, locate
+from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.solid import Mask, fit_solid
 from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE
 from eqamx_ros.core.terms import LEAD_ORDER, VIEWS, Role
 from eqamx_ros.engine.frames import Frame
+from eqamx_ros.engine.masks import Segment, Segmenter
 from eqamx_ros.engine.scene_cache import Poses
+from eqamx_ros.engine.tracking import Tracks
+from eqamx_ros.model.mask import paste_mask
 from eqamx_ros.model.objects import SceneObjects
 
 
@@ -20,11 +25,15 @@ class BlindScene:
     """What `Engine.observe` returns when no view shows anything."""
 
     blind: Mapping[str, str]  # why, for each view
+    tracks: Tracks = field(default_factory=Tracks)  # of the last scene that showed anything
 
 
 @dataclass(frozen=True)
 class Scene:
-    """What `Engine.observe` returns. Only `blind` is public. An object's number is its row in `objects`."""
+    """What `Engine.observe` returns. Only `blind` is public.
+
+    An object's number is its row in `objects`. Callers get its id, which outlasts the scene.
+    """
 
     frames: Mapping[str, Frame]
     poses: Poses
@@ -32,20 +41,56 @@ class Scene:
     members: list[list[int]]  # this and the next are the host's copies of those tensors
     boxes: Floats
     blind: Mapping[str, str]  # the views that were left out, and why
+    tracks: Tracks
+    segmenter: Segmenter
+    segments: dict[tuple[str, Box], Segment] = field(
+        default_factory=dict
+    )  # those made so far, by view and box
 
     @classmethod
     def of(
-        cls, frames: Mapping[str, Frame], poses: Poses, objects: SceneObjects, blind: Mapping[str, str]
+        cls,
+        frames: Mapping[str, Frame],
+        poses: Poses,
+        objects: SceneObjects,
+        blind: Mapping[str, str],
+        tracks: Tracks,
+        segmenter: Segmenter,
     ) -> "Scene":
         """Copies to the host what is needed to report the objects."""
         return cls(
-            frames, poses, objects, objects.members.tolist(), objects.sightings.boxes.cpu().numpy(), blind
+            frames,
+            poses,
+            objects,
+            objects.members.tolist(),
+            objects.sightings.boxes.cpu().numpy(),
+            blind,
+            tracks,
+            segmenter,
         )
 
     @property
     def colorless(self) -> bool:
         """Whether every camera is grey."""
         return all(frame.grey for frame in self.frames.values())
+
+    def row(self, object_id: int) -> int:
+        """The number of the object that has this id."""
+        return self.tracks.ids.index(object_id)
+
+    def segment(self, view: str, box: Box) -> Segment:
+        """The crop of a box in the caller's pixels, with its features and its mask. Each is made once."""
+        if (view, box) not in self.segments:
+            frame = self.frames[view]
+            self.segments[view, box] = self.segmenter(frame.rgb, frame.in_own_pixels(box))
+        return self.segments[view, box]
+
+    def mask(self, view: str, box: Box) -> Mask:
+        """The pixels (height, width) of the caller's picture that show the object in `box`."""
+        if view not in self.frames:
+            raise InputError(f"the scene has no {view} view; pass an object of an answer about this scene")
+        box = checked_box(box, self.frames[view].size)
+        return paste_mask(self.segment(view, box).logits.numpy(), box, self.frames[view].size)
 
     def pixel_boxes(self, number: int) -> dict[str, Box]:
         """An object's box in each view that sees it, the robot's own view first."""
@@ -61,13 +106,20 @@ class Scene:
         boxes, entries = self.pixel_boxes(number), []
         color = color if any(not self.frames[view].grey for view in boxes) else ""
         for view, box in boxes.items():
-            frame, solid = self.frames[view], None
-            if frame.depth is not None and frame.intrinsics is not None:
-                solid = locate(box, frame.depth, frame.intrinsics)
-            entries.append(
-                GroundedObject(number, role, view, label, color, round(score, 4), box, *(solid or ()))
-            )
+            place = self._place(view, box, closely=role is Role.REFERENT) or ()
+            object_id = self.tracks.ids[number]
+            entries.append(GroundedObject(object_id, role, view, label, color, round(score, 4), box, *place))
         return entries
+
+    def _place(self, view: str, box: Box, closely: bool) -> tuple[Triple, Triple] | None:
+        """The centre and the size along the optical frame's axes. `closely` takes the centre from a mask."""
+        depth, intrinsics = self.frames[view].depth, self.frames[view].intrinsics
+        if depth is None or intrinsics is None:
+            return None
+        place = locate(box, depth, intrinsics)
+        if place and closely and (solid := fit_solid(self.mask(view, box), depth, intrinsics)):
+            return tuple(solid.center.tolist()), place[1]
+        return place
 
     def gestures(self) -> tuple[Gesture, ...]:
         """The pointing and the gaze that each view shows."""

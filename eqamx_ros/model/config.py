@@ -15,6 +15,7 @@ CONFIG = "config.json"
 WEIGHTS = "weights.safetensors"  # the source of truth
 GRAPH = "model.ts"  # the same weights as TorchScript, which is what runs
 VOCABULARY = "vocabulary.txt"  # optional: the names that this model gives by default
+MEMORY = "memory"  # optional: a folder with pictures of the objects that it was taught
 GROUNDED = "grounded"
 ENCODERS = {
     "detector": "google/owlvit-base-patch32",

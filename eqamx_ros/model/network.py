@@ -19,6 +19,7 @@ from eqamx_ros.model.executor import OBJECTS, Executor, Facts, Steps
 from eqamx_ros.model.geometry import Geometry, picture_layout, turn
 from eqamx_ros.model.gesture import Gesture, GestureReader
 from eqamx_ros.model.layers import pick
+from eqamx_ros.model.mask import MaskHead
 from eqamx_ros.model.matcher import MATCHED, Matcher, Traits
 from eqamx_ros.model.naming import NameCues, NameFit, NameShortlist, Naming
 from eqamx_ros.model.objectness import BoxFacts, Objectness
@@ -80,6 +81,7 @@ class Network(nn.Module):
         self.geometry, self.pointing = Geometry(), Pointing()
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
         self.shortlist, self.name_fit, self.naming = NameShortlist(), NameFit(), Naming(settings.evidence)
+        self.mask_head = MaskHead()
         self.executor, self.tally, self.calibration = Executor(), Tally(settings.priors), Calibration()
 
     @exported

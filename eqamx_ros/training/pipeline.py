@@ -40,6 +40,7 @@ from eqamx_ros.training.geometry import BoxTables, GeometryTraining, PointingTra
 from eqamx_ros.training.gesture import DetailTraining, GestureTraining, detail_table, gesture_tables
 from eqamx_ros.training.imagined import imagine
 from eqamx_ros.training.language import LanguageTraining, language_batches
+from eqamx_ros.training.masks import MaskExamples, MaskTraining
 from eqamx_ros.training.matching import MatchingTraining, matching_table
 from eqamx_ros.training.names import NameAsker, NameFitTraining, NamingTraining, name_fit_table, naming_table
 from eqamx_ros.training.perceived import Perceived, perceive_all
@@ -189,6 +190,18 @@ class Pipeline:
         table = calibration_table((t, solver(t.scene.objects).solve(t.query)) for t in trials)
         module = CalibrationTraining(self.network.calibration, schedule.lr, schedule.steps)
         return _on(table, module, schedule)
+
+    def mask_head(self, schedule: Schedule) -> Prepared:
+        examples = MaskExamples(self._data / "features" / "masks", self._encoders, self.run.ranks.device)
+        kinds = (examples.of_render, self.records), (examples.of_photo, self.photos)
+        sources = []
+        for table_of, items in kinds:
+            chosen = self._learnt(items)[: self.recipe.masked]
+            if self.run.ranks.count > 1:
+                self.run.ranks.share(table_of, chosen)
+            if tables := [table for item in _progress(chosen, "Masks") if (table := table_of(item))]:
+                sources.append((joined(tables), schedule.batch))
+        return MaskTraining(self.network.mask_head, schedule.lr, schedule.steps), batches(*sources)
 
     def trials(self) -> Iterator[Trial]:
         """Questions about the examples that no other stage has seen."""

@@ -36,6 +36,7 @@ class Recipe:
     imagined_worlds: int
     sentences: int
     crops: int
+    masked: int
     questions: int
     stages: dict[str, Schedule]
     material: str = ""  # a digest of the photographs' labels, so that a run resumes only on those
@@ -58,6 +59,7 @@ class Recipe:
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             sentences=min(self.sentences, drawn["question_reader"]),
             crops=min(self.crops, most_steps),
+            masked=min(self.masked, most_steps),
         )
 
 
@@ -67,7 +69,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
-    counts += [recipe.scenes, recipe.photos, recipe.crops]
+    counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

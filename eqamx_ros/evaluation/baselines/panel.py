@@ -14,6 +14,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import as_views
+from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.evaluation.baselines.question_only import guess_blind
 from eqamx_ros.evaluation.baselines.rules import Rules
 from eqamx_ros.evaluation.baselines.view_matching import ViewMatching
@@ -100,4 +101,12 @@ def shuffle_codes(network: Any, scene: Scene | BlindScene) -> Scene | BlindScene
     with unprofiled():
         codes = network.encode(views.detections)
         order = torch.randperm(codes.shape[1], generator=torch.Generator().manual_seed(0))
-        return Scene.of(scene.frames, scene.poses, network.fuse(views, codes[:, order]), scene.blind)
+        tracks = Tracks(ids=tuple(range(len(scene.members))))
+        return Scene.of(
+            scene.frames,
+            scene.poses,
+            network.fuse(views, codes[:, order]),
+            scene.blind,
+            tracks,
+            scene.segmenter,
+        )

@@ -1,0 +1,144 @@
+"""Give an object the id that it had in the scene before, although it was hidden or the camera has turned."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from torch.nn import functional
+
+from eqamx_ros.core.boxes import Floats, iou
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.model.detector import Detections
+from eqamx_ros.model.objects import SceneObjects
+from eqamx_ros.model.settings import Thresholds
+
+_IDS = 2**31  # a message's id is an int32
+_SAME_PLACE = 0.25  # IoU, once the camera's motion is taken out
+_LIKELY = 0.15  # the probability of being a thing from which a box is missed when it goes
+_FADED = 0.5  # of that probability: a box that has dropped to this is probably half hidden
+_MOST_LOST, _PATIENCE = 64, 200  # lost things in a view, and the scenes for which one is awaited
+_STRAY = 0.02  # a stray box's weight, against 1 for a sure thing
+_MOVED = 0.3  # the merit of a likeness elsewhere, against 1 for a perfect match in place
+_RANSAC_ERROR = 0.02  # picture units
+_LEAST_PAIRS = 4  # of boxes, to tell the camera's motion by
+_OUT_OF_SIGHT = 2.0  # picture units from the centre
+
+
+class _Sightings(NamedTuple):
+    """Boxes of one view. Each field has a row for each."""
+
+    ids: NDArray[np.int64]  # or, until those are given out, the objects' rows
+    boxes: Floats  # (4,) in picture units
+    vectors: Floats  # this and the next are `Detections`' fields, as unit vectors
+    patches: Floats
+    thing: Floats  # the probability that it is one
+    person: NDArray[np.bool_]
+    missed: NDArray[np.int64]  # for how many scenes it has not been plainly seen
+
+    def only(self, which: NDArray[Any]) -> "_Sightings":
+        return _Sightings(*(column[which] for column in self))
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """What a scene knows of which object is which. It does not change."""
+
+    ids: tuple[int, ...] = ()  # of each row of the scene's objects; -1 for an invalid one
+    views: Mapping[str, _Sightings] = field(default_factory=dict)  # the present things, and the lost ones
+    next_id: int = 0
+
+    def follow(
+        self, objects: SceneObjects, detections: Mapping[str, Detections], thresholds: Thresholds
+    ) -> "Tracks":
+        """The tracks of the next scene. A view that it lacks keeps its own, for when the camera is back."""
+        thing = objects.thing.sigmoid().cpu().numpy()
+        present = {view: _sightings(objects, VIEWS.index(view), found) for view, found in detections.items()}
+        earlier = {view: _aligned(old, present[view]) for view, old in self.views.items() if view in present}
+        known = np.unique(np.concatenate([np.zeros(0, int), *(old.ids for old in earlier.values())]))
+        merits = np.zeros((len(known), len(thing)))
+        for view, old in earlier.items():
+            merits[np.ix_(known.searchsorted(old.ids), present[view].ids)] += _merits(
+                old, present[view], thresholds
+            )
+        tracks, rows = linear_sum_assignment(merits, maximize=True)
+        ids = np.full(len(thing), -1)
+        ids[rows] = np.where(merits[tracks, rows] > 0, known[tracks], -1)
+        ranked = np.argsort(-thing, kind="stable")
+        new = ranked[((ids < 0) & objects.valid.cpu().numpy())[ranked]]
+        ids[new] = (self.next_id + np.arange(len(new))) % _IDS
+        views = {
+            view: _merged(earlier.get(view), seen._replace(ids=ids[seen.ids]))
+            for view, seen in present.items()
+        }
+        return Tracks(tuple(ids.tolist()), {**self.views, **views}, (self.next_id + len(new)) % _IDS)
+
+
+def _sightings(objects: SceneObjects, view: int, detections: Detections) -> _Sightings:
+    rows = (objects.members[:, view] >= 0).nonzero()[:, 0]
+    own = objects.members[rows, view]
+    columns = (
+        rows,
+        detections.boxes[own],
+        functional.normalize(detections.vectors[own]),
+        functional.normalize(detections.patches[own]),
+        objects.thing[rows].sigmoid(),
+        objects.person[rows] > 0,
+        rows * 0,
+    )
+    return _Sightings(*(column.cpu().numpy() for column in columns))
+
+
+def _likeness(old: _Sightings, new: _Sightings) -> Floats:
+    """(old, new) cosines. Both encoders must see the likeness."""
+    return np.asarray(np.minimum(old.vectors @ new.vectors.T, old.patches @ new.patches.T))
+
+
+def _merits(old: _Sightings, new: _Sightings, thresholds: Thresholds) -> Floats:
+    """(old, new): how much speaks for two boxes being one object, and 0 if they cannot be."""
+    likeness, place = _likeness(old, new), iou(old.boxes, new.boxes)
+    stayed = (place > _SAME_PLACE) & (likeness > thresholds.same_look_in_place)
+    moved = (likeness > thresholds.same_look) & np.outer(old.thing > _LIKELY, new.thing > _LIKELY)
+    fit = np.maximum(stayed * (1 + place) / 2, moved * _MOVED) * likeness**2
+    # The detector has several boxes on most things, and the id has to stay with the one that is reported.
+    return np.asarray(fit * np.outer(old.thing + _STRAY, new.thing + _STRAY))
+
+
+def _aligned(old: _Sightings, new: _Sightings) -> _Sightings:
+    """The earlier boxes where the camera's motion has put them. Boxes that look alike show that motion."""
+    if not len(old.ids):
+        return old
+    likeness = _likeness(old, new) * np.outer(~old.person & (old.missed == 0), ~new.person)
+    partners = likeness.argmax(1)
+    paired = (likeness.argmax(0)[partners] == np.arange(len(partners))) & likeness.any(1)
+    if paired.sum() < _LEAST_PAIRS:
+        return old
+    before, after = old.boxes[paired], new.boxes[partners[paired]]
+    corners = before.reshape(-1, 2), after.reshape(-1, 2)
+    similarity = cv2.estimateAffinePartial2D(*corners, ransacReprojThreshold=_RANSAC_ERROR)[0]
+    motions = [np.eye(3), cv2.findHomography(*corners, cv2.RANSAC, _RANSAC_ERROR)[0]]
+    motions += [] if similarity is None else [np.vstack([similarity, (0, 0, 1)])]
+    best = max(
+        (motion for motion in motions if motion is not None),
+        key=lambda motion: (iou(_warped(before, motion), after).diagonal() > 0.5).sum(),
+    )
+    return old._replace(boxes=_warped(old.boxes, best))
+
+
+def _warped(boxes: Floats, motion: Floats) -> Floats:
+    corners = cv2.perspectiveTransform(boxes.reshape(-1, 2, 2), motion)
+    return np.asarray(np.sort(corners, axis=1).reshape(-1, 4))
+
+
+def _merged(old: _Sightings | None, new: _Sightings) -> _Sightings:
+    """The present boxes, and the likely things that are gone or half hidden, as they last looked."""
+    if old is None:
+        return new
+    now = (old.ids[:, None] == new.ids) @ new.thing
+    awaited = (old.thing > _LIKELY) & (now < _FADED * old.thing) & (old.missed < _PATIENCE)
+    lost = old.only(awaited & (np.abs(old.boxes) < _OUT_OF_SIGHT).all(1))
+    lost = lost._replace(missed=lost.missed + 1).only(np.argsort(lost.missed, kind="stable")[:_MOST_LOST])
+    return _Sightings(*map(np.concatenate, zip(new.only(~np.isin(new.ids, lost.ids)), lost, strict=True)))
