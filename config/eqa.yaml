@@ -52,6 +52,8 @@
     encoders: ""
     # auto, cpu, cuda or cuda:N.
     device: auto
+    # The folder of taught objects; empty for eqamx_ros/memory under ROS_HOME.
+    memory: ""
     # Configure and activate without waiting for a lifecycle manager.
     autostart: true
 
@@ -59,6 +61,8 @@
 
     # A file of object names; empty for the shipped one.
     vocabulary: ""
+    # The frame of the referent's pose and cloud; empty for the camera's.
+    target_frame: ""
     # A referent less likely than this is ambiguous; negative for the model's own.
     min_confidence: -1.0
     # What matches the cameras' frames. One of stamp, arrival.

@@ -16,6 +16,8 @@ string TASK_OAQ="OAQ"  # object attribute query
 string TASK_OAC="OAC"  # object attribute comparison
 string TASK_PG="PG"    # perspective grounding
 string TASK_RG="RG"    # relation grounding
+string TASK_CMD="CMD"  # a command, whose verb is the value
+string TASK_OPEN="OPEN"  # an open question, answered by the vlm
 
 string PERSPECTIVE_SPEAKER="speaker"
 string PERSPECTIVE_OBSERVER="observer"

@@ -4,11 +4,12 @@ string ROLE_REFERENT="referent"    # the object that the answer is about
 string ROLE_ANCHOR="anchor"        # what the question relates it to: "left of the bowl"
 string ROLE_CANDIDATE="candidate"  # one of several that an ambiguous question may mean
 string ROLE_COUNTED="counted"
+string ROLE_DESTINATION="destination"  # where a command wants the referent put
 
 # The header of the image that shows the object.
 std_msgs/Header header
 
-# The same in every view of one answer. It does not track an object over time.
+# The same in every view, and from answer to answer while the object stays in sight.
 int32 id
 string role
 string view   # ego, exo or top

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
+from eqamx_ros.cli.options import Device, Encoders, Memory, Model, Vocabulary
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import refuse_overwrite
 from eqamx_ros.core.limits import check_question
@@ -27,6 +27,7 @@ def ask(
     device: Device = "auto",
     encoders: Encoders = None,
     vocabulary: Vocabulary = None,
+    memory: Memory = None,
 ) -> None:
     """Ask about pictures of somebody who points at or looks at something."""
     from eqamx_ros.core.drawing import draw_answer
@@ -50,7 +51,7 @@ def ask(
 
     from eqamx_ros import Engine
 
-    engine = Engine.load(model, device=device, encoders=encoders, vocabulary=vocabulary)
+    engine = Engine.load(model, device=device, encoders=encoders, vocabulary=vocabulary, memory=memory)
     scene, answer = engine.observe(images), None
     for question in questions:
         answer = engine.ask(scene, question, after=answer)

@@ -8,4 +8,5 @@ import typer
 Model = Annotated[Path | None, typer.Option(help="A model's folder or bundle, in place of the shipped one.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
+Memory = Annotated[Path | None, typer.Option(help="The folder in which taught objects are kept.")]
 Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]

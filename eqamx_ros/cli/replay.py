@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from eqamx_ros.cli import evaluate
+from eqamx_ros.cli import evaluate, options
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import check_writable, refuse_overwrite
 
@@ -48,10 +48,12 @@ def replay(
     ] = None,
     mirrored: Annotated[list[str] | None, typer.Option(metavar="VIEW", help="As VIEW_mirrored.")] = None,
     lens: Annotated[list[str] | None, typer.Option(metavar="[VIEW=]LENS", help="As VIEW_lens.")] = None,
+    target_frame: Annotated[str, typer.Option(help="The frame of each answer's pose, by /tf.")] = "",
     model: evaluate.Model = None,
     device: evaluate.Device = "auto",
     encoders: evaluate.Encoders = None,
     vocabulary: evaluate.Vocabulary = None,
+    memory: options.Memory = None,
     fail_under: evaluate.FailUnder = None,
     force: evaluate.Force = False,
 ) -> None:
@@ -61,14 +63,17 @@ def replay(
     from eqamx_ros.evaluation.replay import labels, offline, over_dds
     from eqamx_ros.evaluation.replay.camera_options import camera_setup
     from eqamx_ros.evaluation.replay.plan import make_plan
+    from eqamx_ros.evaluation.replay.transform_feed import TransformFeed
     from eqamx_ros.streams.session import Session
     from eqamx_ros.streams.timing import Timing
 
     floor = gate.read_floor(fail_under)
     if sync_by not in ("stamp", "arrival"):
         raise InputError(f"--sync-by {sync_by} is unknown; give stamp or arrival")
-    if (live or listen) and (model or encoders or vocabulary):
-        raise InputError("a running node has its own model, encoders and vocabulary; give them to the node")
+    if (live or listen) and (model or encoders or vocabulary or memory):
+        raise InputError("a running node has its own model, vocabulary and memory; give them to the node")
+    if (live or listen) and target_frame:
+        raise InputError("a running node has its own target frame; give it to the node")
     if (live or listen) and (rotation or mirrored or lens):
         raise InputError("a running node has its own rotations, mirroring and lenses; give them to the node")
     if write_expected:
@@ -99,9 +104,11 @@ def replay(
             origin = {"node": answer_topic}
         else:
             engine = evaluate.load_engine(
-                context, model, device=device, encoders=encoders, vocabulary=vocabulary
+                context, model, device=device, encoders=encoders, vocabulary=vocabulary, memory=memory
             )
-            respond = offline.timed(Session(engine))
+            session = Session(engine)
+            feed = TransformFeed(recording, session.transforms, _warn) if target_frame else None
+            respond = offline.timed(session, target_frame, feed)
             origin = {"model": str(model or "shipped"), "device": engine.device}
         stream = offline.replay_plan(plan, respond, Timing(sync_by=sync_by), wake_phrase, _warn, setup)
         predictions, run = results.collect(_shown(stream, as_json), draw=out is not None)

@@ -30,6 +30,9 @@ class Prediction:
     perception: float | None = None  # seconds that `observe` took, on the question that paid for it
     time: float | None = None  # seconds from the start of the bag
     aside: bool = False  # one of a dataset's ambiguous questions, which accuracy leaves out
+    pose: dict[str, Any] | None = (
+        None  # the referent's frame, position and orientation, from a bag with depth
+    )
 
     def __post_init__(self) -> None:
         # The context holds a whole scene, and a long run keeps every prediction.
@@ -120,6 +123,7 @@ class Prediction:
         """The answer's fields, then the labels and verdicts, ready for `json.dumps`."""
         return self.answer.to_dict() | {
             "time": self.time,
+            "pose": self.pose,
             "scene": self.scene,
             "cameras": list(self.cameras),
             "expected": {name: value for name, value in asdict(self.expected).items() if value},

@@ -1,4 +1,4 @@
-"""The node's health on /diagnostics: one status for each camera, and one for the model."""
+"""The node's health on /diagnostics: a status for each camera, the model, and any target frame."""
 
 import statistics
 from collections import Counter, deque
@@ -13,6 +13,7 @@ from eqamx_ros.ros.settings import SETTINGS, Settings
 from eqamx_ros.ros.subscription import AdaptiveSubscription
 from eqamx_ros.streams.frame import FROZEN
 from eqamx_ros.streams.frame_buffer import CameraState
+from eqamx_ros.streams.transforms import TOPICS
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 _RECENT_ANSWERS = 20
@@ -50,8 +51,9 @@ class Diagnostics:
         subscriptions: Mapping[str, AdaptiveSubscription],
         settings: Settings,
         model: ModelState,
+        no_pose: str,
     ) -> None:
-        """Report once."""
+        """Report once. `no_pose` is why the target frame cannot be reached, if it cannot."""
         blind = not any(camera.live and not camera.fault for camera in cameras.values())
         report = DiagnosticArray(
             status=[self._model(model, _speech_problem(subscriptions.get("speech"), settings))]
@@ -75,6 +77,11 @@ class Diagnostics:
             report.status.append(
                 self._status(f"{view} camera", _verdict(camera, problem, settings["slop"], blind), values)
             )
+        if target := settings["target_frame"]:
+            related = [subscriptions[topic] for topic in TOPICS if topic in subscriptions]
+            faults = [no_pose, *(f"{other.name}: {other.problem}" for other in related if other.problem)]
+            verdict = (WARN, ". ".join(filter(None, faults[:2]))) if any(faults) else (OK, "no fault")
+            report.status.append(self._status("transforms", verdict, {"target_frame": target}))
         self._publisher.publish(report)
 
     def _model(self, model: ModelState, speech_problem: str) -> DiagnosticStatus:

@@ -14,9 +14,11 @@ from eqamx_ros.ros.subscription import AdaptiveSubscription
 from eqamx_ros.streams.frame import Camera
 from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.speech import TEXT_FIELDS
+from eqamx_ros.streams.transforms import TOPICS, TYPE, TransformBuffer
 
 _FRAME_QUEUE = 3  # a longer queue would only hold frames that arrive late
 _SPEECH_QUEUE = 400  # a burst past max_waiting must be rejected aloud, not lost
+_TRANSFORM_QUEUE = 100  # as tf2's own listener has
 
 
 def open_subscriptions(
@@ -62,3 +64,19 @@ def open_subscriptions(
         "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
     )
     return subscriptions
+
+
+def listen_to_transforms(node: Node, transforms: TransformBuffer) -> dict[str, AdaptiveSubscription]:
+    """Subscribe to /tf and /tf_static, which are also the keys. It costs CPU, so only when it is needed."""
+    return {
+        topic: AdaptiveSubscription(
+            node,
+            topic,
+            partial(transforms.add, static=static),
+            expected=(TYPE, "reliable"),
+            fields=("transforms",),
+            depth=_TRANSFORM_QUEUE,
+            latched=static,
+        )
+        for topic, static in TOPICS.items()
+    }

@@ -1,16 +1,19 @@
 """Our types as ROS messages."""
 
 import array
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Vector3
-from sensor_msgs.msg import Image
+from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from numpy.typing import NDArray
+from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from eqamx_ros import msg
 from eqamx_ros.core.answer import Gesture, GroundedObject
-from eqamx_ros.core.images import Rgb
+from eqamx_ros.core.boxes import Floats
+from eqamx_ros.streams.placement import PlacedBox
 from eqamx_ros.streams.session import Question, Reply
 from eqamx_ros.streams.timing import SECOND
 
@@ -20,14 +23,39 @@ def time_message(nanoseconds: int) -> Time:
     return Time(sec=nanoseconds // SECOND, nanosec=nanoseconds % SECOND)
 
 
-def image_message(rgb: Rgb, header: Header) -> Image:
-    """An `rgb8` image."""
-    height, width = rgb.shape[:2]
-    message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
-    message.data = array.array(
-        "B", np.ascontiguousarray(rgb).tobytes()
-    )  # rclpy checks any other type by the byte
+def image_message(pixels: NDArray[np.uint8], header: Header) -> Image:
+    """An `rgb8` image from (H, W, 3), or a `mono8` one from (H, W)."""
+    height, width = pixels.shape[:2]
+    encoding = "rgb8" if pixels.ndim == 3 else "mono8"
+    message = Image(header=header, height=height, width=width, encoding=encoding, step=pixels[0].size)
+    message.data = _octets(pixels)
     return message
+
+
+def cloud_message(points: Floats, header: Header) -> PointCloud2:
+    """An unordered cloud of x, y and z, from finite points (n, 3)."""
+    fields = [
+        PointField(name=axis, offset=4 * at, datatype=PointField.FLOAT32, count=1)
+        for at, axis in enumerate("xyz")
+    ]
+    message = PointCloud2(header=header, height=1, width=len(points), fields=fields, is_dense=True)
+    message.point_step, message.row_step, message.data = 12, 12 * len(points), _octets(points.astype("<f4"))
+    return message
+
+
+def pose_message(box: PlacedBox) -> Pose:
+    """The box's centre and axes."""
+    turn = Quaternion(**dict(zip("xyzw", box.quaternion, strict=True)))
+    return Pose(position=xyz(Point, box.center), orientation=turn)
+
+
+def xyz(kind: Any, values: Any) -> Any:
+    """Three numbers as a `Point` or a `Vector3`."""
+    return kind(**dict(zip("xyz", map(float, values), strict=True)))
+
+
+def _octets(values: NDArray[Any]) -> "array.array[int]":
+    return array.array("B", values.tobytes())  # rclpy checks any other type by the byte
 
 
 def answer_message(question: Question, reply: Reply, request_id: str, latency: float) -> msg.Answer:
@@ -66,8 +94,7 @@ def _object_message(item: GroundedObject, header: Header) -> msg.GroundedObject:
     message.x0, message.y0, message.x1, message.y1 = map(float, item.box)
     if item.position is not None and item.size is not None:
         message.has_position = True
-        message.position = Point(**dict(zip("xyz", map(float, item.position), strict=True)))
-        message.size = Vector3(**dict(zip("xyz", map(float, item.size), strict=True)))
+        message.position, message.size = xyz(Point, item.position), xyz(Vector3, item.size)
     return message
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -13,7 +14,7 @@ from rclpy.qos import QoSProfile
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.diagnostics import Diagnostics, ModelState
-from eqamx_ros.ros.inputs import open_subscriptions
+from eqamx_ros.ros.inputs import listen_to_transforms, open_subscriptions
 from eqamx_ros.ros.messages import answer_message
 from eqamx_ros.ros.outputs import Outputs
 from eqamx_ros.ros.pacer import Pacer
@@ -25,9 +26,11 @@ from eqamx_ros.ros.worker import LoadEngine, Worker
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams import lookout
 from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
+from eqamx_ros.streams.placement import pose_problem
 from eqamx_ros.streams.session import Question, Reply, failure
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import nanoseconds
+from eqamx_ros.streams.transforms import TOPICS, TransformBuffer
 
 _DISCOVERY_PERIOD = 0.25  # seconds between looks at who publishes our inputs
 _DIAGNOSTICS_PERIOD = 1.0
@@ -52,7 +55,8 @@ class EqaNode(LifecycleNode):
         self._history = FrameBuffer(timing_of(self._settings.values))
         self._listener = Listener(self._settings["wake_phrase"])
         self._inputs: dict[str, AdaptiveSubscription] = {}
-        self._worker = Worker(load_engine)
+        self._transforms = TransformBuffer(live=True)
+        self._worker = Worker(load_engine, self._transforms)
         self._requests = RequestQueue(self, self._worker, self._deliver)
         self._pacer = Pacer(self)
         self._outputs = Outputs(self)
@@ -87,6 +91,7 @@ class EqaNode(LifecycleNode):
             self.fatal = error
             return TransitionCallbackReturn.FAILURE
         self._active = True
+        self._follow_target_frame()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -131,6 +136,16 @@ class EqaNode(LifecycleNode):
         for subscription in self._inputs.values():
             subscription.follow_publishers()
 
+    def _follow_target_frame(self) -> None:
+        wanted, listening = (
+            self._active and self._settings["target_frame"],
+            TOPICS.keys() & self._inputs.keys(),
+        )
+        if wanted and not listening:
+            self._inputs |= listen_to_transforms(self, self._transforms)
+        for topic in () if wanted else listening:
+            self._inputs.pop(topic).close()
+
     def _look_ahead(self) -> None:
         idle = self._settings["perceive_ahead"] and not self._requests.waiting
         if idle and (present := self._history.present(self._now())):
@@ -139,9 +154,9 @@ class EqaNode(LifecycleNode):
     def _report(self) -> None:
         if self._settings.configured:
             model = ModelState(self._worker.device, self._worker.why_cpu, len(self._requests.waiting))
-            self._diagnostics.publish(
-                self._history.cameras(self._now()), self._inputs, self._settings.values, model
-            )
+            cameras, target = self._history.cameras(self._now()), self._settings["target_frame"]
+            no_pose = pose_problem(self._history.present(self._now()), target, self._transforms)
+            self._diagnostics.publish(cameras, self._inputs, self._settings.values, model, no_pose)
 
     def _hear(self, message: Any) -> None:
         question = self._listener.hear(message, self._now())
@@ -179,7 +194,10 @@ class EqaNode(LifecycleNode):
                 return [Moment.of_images(views or ["exo"], images, question.arrival)]
             return self._history.moments(question.arrival, question.stamp, look_back)
 
-        return self._requests.take(question, request_id, moments, self._settings["max_waiting"])
+        asked = replace(
+            question, target_frame=self._settings["target_frame"], wants_mask=self._outputs.wants_mask
+        )
+        return self._requests.take(asked, request_id, moments, self._settings["max_waiting"])
 
     def _deliver(self, ticket: Ticket, reply: Reply) -> None:
         latency = time.monotonic() - ticket.received
@@ -192,10 +210,13 @@ class EqaNode(LifecycleNode):
         self._outputs.publish(answer, reply, self._listener.say(reply.answer, self._now()))
         self._diagnostics.count(answer.status, answer.sentence, latency)
         self.get_logger().info(f"{answer.question!r}: {answer.sentence} ({answer.status}, {latency:.2f} s)")
+        if reply.no_pose:
+            self.get_logger().warning(reply.no_pose)
 
     def _apply(self, changes: Settings) -> None:
         self._history.timing = timing_of(self._settings.values)
         self._listener.wake_phrase = self._settings["wake_phrase"]
+        self._follow_target_frame()
         if "min_confidence" in changes:
             self._worker.set_min_confidence(changes["min_confidence"])
         if "vocabulary" in changes:

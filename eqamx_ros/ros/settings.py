@@ -1,7 +1,9 @@
 """The node's parameters. No rclpy here, so that the launch file can read the same table."""
 
 import math
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from eqamx_ros.core.errors import InputError
@@ -69,8 +71,10 @@ SETTINGS: dict[str, Setting] = {
     "model": Setting("", "The model's folder or bundle; empty for the shipped one."),
     "encoders": Setting("", "A folder with the frozen encoders; empty for the Hugging Face cache."),
     "device": Setting("auto", "auto, cpu, cuda or cuda:N."),
+    "memory": Setting("", "The folder of taught objects; empty for eqamx_ros/memory under ROS_HOME."),
     "autostart": Setting(True, "Configure and activate without waiting for a lifecycle manager."),
     "vocabulary": Setting("", "A file of object names; empty for the shipped one.", live=True),
+    "target_frame": Setting("", "The frame of the referent's pose and cloud; empty for the camera's.", True),
     "min_confidence": Setting(
         -1.0, "A referent less likely than this is ambiguous; negative for the model's own.", True, (-1, 1)
     ),
@@ -92,6 +96,12 @@ SETTINGS: dict[str, Setting] = {
     "wake_phrase": Setting("", "Speech is ignored unless it has these words; empty for none.", live=True),
     "max_waiting": Setting(16, "Unanswered questions beyond this number are rejected.", True, (1, 256)),
 }
+
+
+def memory_of(settings: Settings) -> Path:
+    """Where taught objects are kept."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros")
+    return Path(settings["memory"] or home / "eqamx_ros" / "memory").expanduser()
 
 
 def timing_of(settings: Settings) -> Timing:

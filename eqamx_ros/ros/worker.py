@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.device import why_on_cpu
-from eqamx_ros.ros.settings import Settings
+from eqamx_ros.ros.settings import Settings, memory_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.lookout import Lookout
 from eqamx_ros.streams.session import Question, Reply, Session, failure
+from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
     from eqamx_ros import Engine
@@ -20,10 +21,10 @@ LoadEngine = Callable[..., "Engine"]  # takes the arguments of Engine.load
 class Worker:
     """Runs jobs in the order given, so a question that comes during loading simply waits its turn."""
 
-    def __init__(self, load_engine: LoadEngine) -> None:
+    def __init__(self, load_engine: LoadEngine, transforms: TransformBuffer) -> None:
         self.device = ""  # empty until the model is ready
         self.why_cpu = ""  # empty on a GPU
-        self._load_engine = load_engine
+        self._load_engine, self._transforms = load_engine, transforms
         self._session: Session | None = None
         self._lookout: Lookout | None = None
         self._watching: Future[None] | None = None
@@ -35,9 +36,10 @@ class Worker:
 
         def job() -> None:
             paths = {name: settings[name] or None for name in ("encoders", "vocabulary")}
+            paths["memory"] = memory_of(settings)
             engine = self._load_engine(settings["model"] or None, device=settings["device"], **paths)
             engine.warm_up()
-            self._session, self._model_confidence = Session(engine), engine.min_confidence
+            self._session, self._model_confidence = Session(engine, self._transforms), engine.min_confidence
             self._lookout = Lookout(self._session)
             self._apply_confidence(settings["min_confidence"])
             self.why_cpu = why_on_cpu(settings["device"]) if str(engine.device) == "cpu" else ""

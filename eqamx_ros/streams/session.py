@@ -5,18 +5,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from eqamx_ros.core.answer import Answer
+from eqamx_ros.core.answer import Answer, GroundedObject
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS, check_question
-from eqamx_ros.core.terms import Status
+from eqamx_ros.core.solid import Mask
+from eqamx_ros.core.terms import Role, Status
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.streams.decoding import decode_image
-from eqamx_ros.streams.frame import Frame
+from eqamx_ros.streams.frame import Frame, frame_id_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.geometry import Geometry, geometry_of
+from eqamx_ros.streams.placement import PlacedBox, aligned_box, standing_box
 from eqamx_ros.streams.poses import differ
 from eqamx_ros.streams.timing import SECOND
+from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
     from eqamx_ros import Engine
@@ -35,6 +38,8 @@ class Question:
     arrival: int  # the receiver's clock
     stamp: int = 0  # the asker's word on when it was asked; zero for none
     conversation: str = ""  # questions that share it follow on from each other; empty stands alone
+    target_frame: str = ""  # of the poses; empty for the camera's own
+    wants_mask: bool = False  # whether to find the referent's pixels even with no depth
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,14 @@ class Reply:
     moment: Moment | None = None
     images: dict[str, Rgb] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # which views were left out, and which gave no positions, and why
+    mask: tuple[str, Mask] | None = None  # a view, and the referent's pixels in that camera's own picture
+    boxes: tuple[PlacedBox, ...] = ()  # of the objects that one camera places, if the status is `answered`
+    no_pose: str = ""  # why there are none, where depth or a target frame promised some
+
+    @property
+    def referent_box(self) -> PlacedBox | None:
+        """The one whose pose and points an arm is given."""
+        return next((box for box in self.boxes if len(box.points)), None)
 
 
 def failure(question: Question, status: Status, reason: str) -> Reply:
@@ -68,8 +81,8 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
 class Session:
     """Asks the engine, and remembers the conversations and the last scene. Use it from one thread."""
 
-    def __init__(self, engine: "Engine") -> None:
-        self.engine = engine
+    def __init__(self, engine: "Engine", transforms: TransformBuffer | None = None) -> None:
+        self.engine, self.transforms = engine, transforms or TransformBuffer()
         self.perceived: dict[str, Frame] = {}  # what the engine was last given
         self._scene: Any = None
         self._clarity: deque[tuple[Rgb, float]] = deque(maxlen=_POSES)  # by the leading view's thumbnail
@@ -158,7 +171,45 @@ class Session:
         )
         self.perceived = whole.frames
         answer = self.engine.ask(self._scene, question.text, after=after)
-        return answer, Reply(_as_mounted(answer, moment, images, geometries), moment, images, tuple(warnings))
+        reply = Reply(_as_mounted(answer, moment, images, geometries), moment, images, tuple(warnings))
+        if answer.status != Status.ANSWERED or not answer.objects:  # an arm must not go for a guess
+            return answer, reply
+        return answer, self._placed(question, answer, reply, moment, geometries)
+
+    def _placed(
+        self,
+        question: Question,
+        upright: Answer,
+        reply: Reply,
+        moment: Moment,
+        geometries: dict[str, Geometry],
+    ) -> Reply:
+        """The reply with the referent's mask and the objects' boxes, by the first camera that places it."""
+        objects = reply.answer.objects
+        lead = min((item for item in objects if item.id == objects[0].id), key=lambda item: not item.position)
+        view, frame, mask = lead.view, moment.frames[lead.view], None
+        if lead.role is Role.REFERENT and (lead.position or question.wants_mask):
+            mask = self.engine.mask(self._scene, upright.objects[objects.index(lead)])
+            reply = replace(reply, mask=(view, frame.camera.mounting.own_picture(mask)))
+        source, target = frame_id_of(frame.message), question.target_frame.lstrip("/")
+        if not (lead.position or target):
+            return reply
+
+        def box_of(item: GroundedObject) -> PlacedBox:
+            if item is lead and mask is not None:
+                return standing_box(item, mask, geometries[view], source)
+            return aligned_box(item, source)
+
+        try:
+            if not lead.position:
+                raise InputError(f"the {view} camera has no depth of the object; give it aligned depth")
+            boxes = [box_of(item) for item in objects if item.view == view and item.position]
+            if target not in ("", source):
+                matrix = self.transforms.lookup(target, source, frame.stamp)
+                boxes = [box.moved(target, matrix) for box in boxes]
+        except InputError as error:
+            return replace(reply, no_pose=f"no pose in {target or source!r}: {error}")
+        return replace(reply, boxes=tuple(boxes))
 
     def _earlier_answer(self, question: Question) -> Answer | None:
         time, answer = self._conversations.get(question.conversation, (0, None))

@@ -47,7 +47,11 @@ def test_an_image_is_filled_from_an_array(monkeypatch):
 
 def test_detections_go_out_for_each_camera_where_vision_msgs_is_installed(monkeypatch):
     stand_in = SimpleNamespace(
-        Detection2DArray=SimpleNamespace, Detection2D=Mock, ObjectHypothesisWithPose=Mock
+        Detection2DArray=SimpleNamespace,
+        Detection2D=Mock,
+        ObjectHypothesisWithPose=Mock,
+        Detection3DArray=SimpleNamespace,
+        Detection3D=Mock,
     )
     sent = publish(monkeypatch, vision=stand_in)
     ((detection,),) = (message.detections for message in sent["~/exo/detections"])

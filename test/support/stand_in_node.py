@@ -51,7 +51,7 @@ class StandInNodeEngine(StandInSquareEngine):
         self.thorough = []
 
     @classmethod
-    def load(cls, model=None, *, device="auto", encoders=None, vocabulary=None):
+    def load(cls, model=None, *, device="auto", encoders=None, vocabulary=None, memory=None):
         """A model called "damaged" fails, and any other loads once a file of its name exists."""
         if model == "damaged":
             raise ModelError("the model is damaged; install it again")

@@ -46,7 +46,7 @@ class StandInSquareEngine:
         return "that" in words or "this" in words or ("it" in words and after is None)
 
     def observe(self, images, *, depth=None, intrinsics=None, previous=None):
-        self.observed += 1
+        self.observed, self._images = self.observed + 1, images
         return [
             item for view, rgb in images.items() for item in self._find(view, rgb, (depth or {}).get(view))
         ]
@@ -59,17 +59,21 @@ class StandInSquareEngine:
             position = None if depth is None else (0.0, 0.0, float(depth[rows, columns].mean()))
             yield GroundedObject(0, Role.REFERENT, view, "square", color, 0.5, box, position, position)
 
+    def mask(self, scene, item):
+        return np.ptp(self._images[item.view], axis=2) > 128
+
     def ask(self, scene, question, *, after=None):
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError("the question is empty or too long")
         objects = after.objects if after and question.endswith(" it") else tuple(scene)
         if not objects:
             return Answer(Status.NOT_FOUND, sentence="I see no square.", task=Task.OAQ, question=question)
+        value, task = ("bring", "CMD") if question.startswith("bring") else (objects[0].color, Task.OAQ)
         return Answer(
             Status.AMBIGUOUS if "maybe" in question else Status.ANSWERED,
-            objects[0].color,
+            value,
             f"That square is {objects[0].color}.",
-            Task.OAQ,
+            task,
             confidence=0.75,
             objects=objects,
             gestures=(Gesture(objects[0].view, "point", (60.0, 24.0), (-1.0, 0.0), 0.5),),

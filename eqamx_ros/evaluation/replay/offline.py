@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 
 from eqamx_ros.core.errors import InputError
@@ -15,6 +16,7 @@ from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.replay.cues import Cue
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import Source
+from eqamx_ros.evaluation.replay.transform_feed import TransformFeed
 from eqamx_ros.streams.frame import Camera
 from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.session import Question, Reply, Session, failure
@@ -27,12 +29,16 @@ Responder = Callable[[Cue, Question, Sequence[Moment]], tuple[Reply, float | Non
 _STRETCH_SECONDS = 10  # questions this close are about much the same scene, and are resampled together
 
 
-def timed(session: Session) -> Responder:
-    """Answer here and now."""
+def timed(session: Session, target_frame: str = "", feed: TransformFeed | None = None) -> Responder:
+    """Answer here and now. `feed` brings the session the transforms that lead to `target_frame`."""
 
     def respond(_: Cue, question: Question, moments: Sequence[Moment]) -> tuple[Reply, float]:
+        if feed:
+            feed.catch_up(question.arrival)
         start = time.perf_counter()
-        return session.answer(question, moments), time.perf_counter() - start
+        return session.answer(
+            replace(question, target_frame=target_frame), moments
+        ), time.perf_counter() - start
 
     return respond
 
@@ -72,7 +78,7 @@ def replay_plan(
                     warn(f"dropping broken frames of {topic}: {error}")
         elif question := listener.hear(SimpleNamespace(data=event.text), now):
             reply, latency = respond(event, question, history.moments(now, question.stamp))
-            for warning in reply.warnings:
+            for warning in filter(None, (*reply.warnings, reply.no_pose)):
                 if (
                     kind := re.sub(r"[\d.]+", "", warning)
                 ) not in warned:  # its figures change with each frame
@@ -97,4 +103,5 @@ def _prediction(cue: Cue, reply: Reply, latency: float | None, elapsed: int) -> 
     stretch = elapsed // (_STRETCH_SECONDS * SECOND) * _STRETCH_SECONDS
     scene = cue.scene or f"{stretch} to {stretch + _STRETCH_SECONDS} s"
     cameras = tuple(view for view in VIEWS if view in reply.images)
-    return Prediction(reply.answer, cue.expected, scene, cameras, latency, time=elapsed / SECOND)
+    pose = reply.referent_box.pose() if reply.referent_box else None
+    return Prediction(reply.answer, cue.expected, scene, cameras, latency, time=elapsed / SECOND, pose=pose)
