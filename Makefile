@@ -23,7 +23,7 @@ demo: .venv/.robot
 
 test: .venv/.everything
 	scripts/system_packages $(TEST_PACKAGES)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

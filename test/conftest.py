@@ -1,6 +1,9 @@
 import importlib.util
 import os
+import re
+import tempfile
 
+import pytest
 from hypothesis import settings
 
 from eqamx_ros.ros.private import confine_to_this_host, free_domain
@@ -14,3 +17,16 @@ os.environ["ROS_DOMAIN_ID"] = str(free_domain())
 
 # pip installs no node on macOS and Arm.
 collect_ignore = [] if importlib.util.find_spec("rclpy") else ["ros"]
+
+# Where the frozen encoders' results are kept for one run. Its worker processes inherit the folder.
+_features = tempfile.TemporaryDirectory()
+os.environ.setdefault("EQAMX_TEST_FEATURES", _features.name)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes a whole file, and one all the files that share the shipped engine or a node."""
+    for item in items:
+        shares_engine = re.search(r"from support\W.*shipped", item.path.read_text())
+        shared = item.path.parent.name if item.path.parent.name in ("ros", "paper") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group("engine" if shares_engine else shared))

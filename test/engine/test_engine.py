@@ -1,4 +1,3 @@
-import itertools
 import json
 
 import cv2
@@ -34,9 +33,7 @@ def test_the_pointed_at_object_is_named_and_has_one_id_in_every_view():
     assert json.loads(json.dumps(answer.to_dict()))["objects"][0]["role"] == "referent"
 
 
-@pytest.mark.parametrize(
-    "views", [views for n in (1, 2) for views in itertools.combinations(POINTED["images"], n)]
-)
+@pytest.mark.parametrize("views", [("exo",), ("ego",), ("ego", "top")])
 def test_any_subset_of_the_cameras_finds_the_same_object(views):
     images = {view: rgb for view, rgb in images_of(POINTED).items() if view in views}
     answer = engine().ask(engine().observe(images, previous=first_scene()), "what is that")

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save, save_file
+from support import shipped
 from torch import nn
 
-from eqamx_ros import Engine
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
@@ -109,7 +109,7 @@ def folder(tmp_path_factory):
 
 def test_a_fine_tuned_model_gives_its_taught_name_and_colour_and_its_folder_is_untouched(folder):
     before = contents(folder)
-    engine = Engine.load(folder, device="cpu")
+    engine = shipped.load(folder)
     scene = engine.observe({"exo": read_image(resource("demo") / "table_exo.jpg")})
     assert engine.ask(scene, "what is that").value == "wug"
     assert engine.ask(scene, "what colour is that").value == "brown"

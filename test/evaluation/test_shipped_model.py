@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from support import shipped
 from support.square_bags import replay
 from support.stand_in_squares import eqamx
 
-import eqamx_ros
 from eqamx_ros.core.resources import resource
 from eqamx_ros.evaluation.replay.scenes import write_scene_bag
 from eqamx_ros.evaluation.scoring import load_scenes
@@ -17,7 +17,7 @@ SCENES = 2
 
 @pytest.fixture(scope="module")
 def engine():
-    return eqamx_ros.Engine.load(device="cpu")
+    return shipped.engine()
 
 
 @pytest.fixture(scope="module")

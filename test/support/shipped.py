@@ -2,15 +2,23 @@
 
 import functools
 import json
+import os
+from pathlib import Path
 
 from eqamx_ros import Engine
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
+from eqamx_ros.model.encoders.cache import EncoderCache
 
 
-@functools.cache
-def engine():
-    return Engine.load(device="cpu")
+def load(model=None):
+    """An engine that encodes no picture which another test's has encoded."""
+    loaded = Engine.load(model, device="cpu")
+    loaded.encoders.use_cache(EncoderCache(Path(os.environ["EQAMX_TEST_FEATURES"])))
+    return loaded
+
+
+engine = functools.cache(load)
 
 
 def demo_lines():
