@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 import torch
+from support.shallow import shallow_towers
 from support.shipped import demo_lines, images_of
 from typer.testing import CliRunner
 
@@ -16,7 +17,6 @@ from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.resources import resource
 from eqamx_ros.engine import packing
 from eqamx_ros.model.detector import BOXES
-from eqamx_ros.model.encoders.towers import Published
 from eqamx_ros.model.export import reader_programs, tower_programs, write_programs
 
 ALONE = """
@@ -33,17 +33,7 @@ print(json.dumps([answer.value, answer.confidence]))
 
 @pytest.fixture(scope="module", autouse=True)
 def _shallow_towers():
-    """One block of each frozen tower is enough here, and a tenth of the size."""
-    whole = Published.tower
-
-    def shallow(self, name):
-        tower = whole(self, name)
-        del getattr(tower, "stack", tower).blocks[3 if name == "sentences" else 1 :]
-        return tower
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Published, "tower", shallow)
-        patch.setenv("EQAMX_BACKEND", "onnx")
+    with shallow_towers():
         yield
 
 

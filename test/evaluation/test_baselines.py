@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from support import shipped
+from support.shallow import shallow_towers
 from support.stand_in_squares import StandInSquareEngine, eqamx, line, write_questions
 
 from eqamx_ros import Engine
@@ -155,7 +156,9 @@ def test_shuffling_moves_the_codes_and_leaves_the_boxes():
 def test_one_pass_scores_the_model_the_baselines_and_another_model(tmp_path):
     options = ["--limit", 1, "--views", "exo", "--baselines", "--versus", resource("models")]
     options += ["--cache", tmp_path / "cache", "--out", tmp_path / "run"]
-    result = eqamx("eval", resource("demo") / "questions.jsonl", *options, engine=Engine.load(device="cpu"))
+    with shallow_towers():
+        engine = Engine.load(device="cpu")
+        result = eqamx("eval", resource("demo") / "questions.jsonl", *options, engine=engine)
     metrics = json.loads((tmp_path / "run/metrics.json").read_text())
     *baselines, twin = metrics["alongside"]
     assert (baselines, Path(twin)) == (

@@ -5,6 +5,7 @@ import shutil
 import pytest
 import torch
 from safetensors.torch import load_file
+from support.shallow import shallow_towers
 from typer.testing import CliRunner
 
 from eqamx_ros import Engine
@@ -51,8 +52,9 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
     eqamx("generate", "--scenes", 2, "--seed", 5, "--out", folder / "data")
     write_photos(folder / "photos", Dataset(folder / "data").scenes("train")[0])
-    train(folder)
-    return folder
+    with shallow_towers("boxes"):  # there is nothing to learn from unless the things are detected
+        train(folder)
+        yield folder
 
 
 def test_generate_train_and_export_give_a_model_that_the_engine_runs(folder):
