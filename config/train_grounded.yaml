@@ -8,7 +8,7 @@ practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras,
 casual_worlds: 1.0      # and less tidy ones, with idle hands and a low camera
 studio_people: 2200     # whose hands are rendered close up about five times, and as many faces three times
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
-sentences: 90000        # for the question reader
+sentences: 120000       # for the question reader
 crops: 130              # rendered things, and as many photographed ones, that naming sees a crop of
 masked: 150             # renders, and as many photographs, whose boxes teach the mask head
 questions: 12           # about each held-out scene, for calibration

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
+from eqamx_ros.cli.options import Device, Encoders, Model, Vlm, Vocabulary
 from eqamx_ros.core.files import check_writable
 from eqamx_ros.core.terms import VIEWS
 
@@ -42,6 +42,7 @@ def evaluate(
     device: Device = "auto",
     encoders: Encoders = None,
     vocabulary: Vocabulary = None,
+    vlm: Vlm = None,
     fail_under: FailUnder = None,
     force: Force = False,
 ) -> None:
@@ -63,7 +64,7 @@ def evaluate(
         check_writable(cache / "probe")
     scoring.check_images(scenes)
     options: dict[str, Any] = {"device": device, "encoders": encoders, "vocabulary": vocabulary}
-    engine = load_engine(context, model, **options)
+    engine = load_engine(context, model, vlm=vlm, **options)
     panel = None
     if baselines or versus or cache:
         from eqamx_ros import Engine

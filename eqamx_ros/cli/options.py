@@ -10,3 +10,6 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 Encoders = Annotated[Path | None, typer.Option(help="A folder that holds the frozen encoders.")]
 Memory = Annotated[Path | None, typer.Option(help="The folder in which taught objects are kept.")]
 Vocabulary = Annotated[Path | None, typer.Option(help="A file of object names, in place of the default.")]
+Vlm = Annotated[
+    str | None, typer.Option(help="An image-text-to-text model for open questions: hub name or folder.")
+]

@@ -17,6 +17,9 @@ def train(
     photos: Annotated[
         Path | None, typer.Option(help="Photographs in COCO's format: annotations.json and images/.")
     ] = None,
+    talk: Annotated[
+        Path | None, typer.Option(help="CLINC150's data_full.json: talk that the reader learns to decline.")
+    ] = None,
     model: Annotated[
         str, typer.Option(help="grounded, or one of the paper's: dual_encoder, clip, visualbert, vilt.")
     ] = "grounded",
@@ -40,6 +43,8 @@ def train(
         raise InputError(f"there is no model {model!r}; use --model with {GROUNDED}, {', '.join(KINDS)}")
     if photos and model != GROUNDED:
         raise InputError(f"the {model} model learns from questions, not from boxes; leave out --photos")
+    if talk and model != GROUNDED:
+        raise InputError(f"the {model} model declines nothing; leave out --talk")
     if model == GROUNDED:
         from eqamx_ros.training.recipe import read_recipe
 
@@ -49,7 +54,7 @@ def train(
             from eqamx_ros.training.pipeline import Pipeline
 
         recipe = recipe.shortened(max_steps) if max_steps else recipe
-        Pipeline(data, photos, out, recipe, choose_device(device), encoders, devices, nodes).train()
+        Pipeline(data, photos, out, recipe, choose_device(device), encoders, devices, nodes, talk).train()
     else:
         from eqamx_ros.training.paper.recipe import read_paper_recipe
 

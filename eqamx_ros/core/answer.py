@@ -1,5 +1,6 @@
 """What the engine says back."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -48,6 +49,8 @@ class Answer:
     question: str = ""
     # What the engine needs to follow on from this answer. Opaque, and never serialized.
     _context: Any = field(default=None, repr=False, compare=False)
+    # Of an answer that `ask` has deferred: what gives the whole answer, on any thread.
+    _finish: Callable[[], "Answer"] | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The public fields, ready for `json.dumps`."""

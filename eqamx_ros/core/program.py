@@ -1,40 +1,47 @@
-"""A question as a short program over sets of objects, which the executor runs.
+"""A request as a short program over sets of objects, which the executor runs.
 
-Each step makes a set from the sets of earlier steps. The program then asks one thing of two of them:
+Each step makes a set from the sets of earlier steps. The program then asks one thing of some of them:
 
     "what colour is the mug left of that"
-    0 THINGS   1 CHOOSE 0   2 FIND mug   3 RELATE 2 left 1      COLOR of 3, with anchor 1
+    0 FIND mug   1 THINGS   2 CHOOSE 1   3 RELATE 0 left 2      COLOR of 3, with anchor 2
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
-from eqamx_ros.core.query import LOCATIONS, RELATIONS, Deixis, Intent, Mention, Query
-from eqamx_ros.core.terms import COLORS, Perspective
+from eqamx_ros.core.places import PLACEMENTS, STATES
+from eqamx_ros.core.query import LOCATIONS, RELATIONS
+from eqamx_ros.core.request import Phrase
+from eqamx_ros.core.terms import Perspective
 
-MAX_STEPS, MAX_NAMES = 15, 2
-COMPARISONS = (*RELATIONS, "large")  # what the network estimates of each ordered pair of objects
-
-# "The left mug" is the one that is left of the other mugs.
-_EXTREMES = {"left": "left", "right": "right", "front": "front", "back": "behind"}
-_EXTREMES |= {"top": "above", "bottom": "below"}
-_SIDED = {"left", "right", "front", "back", "behind"}
+MAX_STEPS, MAX_NAMES, MAX_GIVEN = 24, 4, 4
+MANY = 99  # more than can be counted
+COMPARISONS = (*RELATIONS, "large", *PLACEMENTS)  # what the network estimates of each ordered pair of objects
+# The executor derives the rest of each: see `model/facts.py`.
+PAIR_WORDS = (*COMPARISONS, "on or in", "carried", "borne", "alike")
+PLACE_WORDS = (*LOCATIONS, *STATES, "hanging", "on unseen table")
 
 
 class Op(IntEnum):
     """What a step computes from the sets `source` and `other`. The executor relies on the order."""
 
     THINGS = 0  # the things at hand; with `pointed`, also whatever the gesture means
-    FIND = 1  # those that the name number `word` fits
-    OFFERED = 2  # those that an earlier answer left to choose from
-    AND = 3  # those of `source` that are also in `other`
-    COLOR = 4  # those of `source` with the colour COLORS[word]
-    PLACE = 5  # those of `source` in the place LOCATIONS[word]
-    RELATE = 6  # those of `source` that stand in COMPARISONS[word] to any of `other`
-    MOST = 7  # of several in `source`, the foremost by COMPARISONS[word]; of one, what `other` holds
-    LEAST = 8  # the same for the hindmost
-    CHOOSE = 9  # the one of `source` that the gesture means, or else all of them
+    WHOLE = 1  # those, and the furniture and the people
+    FIND = 2  # those that the name number `word` fits
+    GIVEN = 3  # the set number `word` of `Program.given`
+    AND = 4  # those of `source` that are also in `other`
+    OR = 5  # those in either
+    EXCEPT = 6  # those of `source` that are not in `other`
+    IF = 7  # `source` if `other` has a member; or with `inverse`, if it has none
+    COLOR = 8  # those of `source` with the colour COLORS[word]
+    PLACE = 9  # those of `source` in the place PLACE_WORDS[word]
+    RELATE = (
+        10  # those of `source` that stand in PAIR_WORDS[word] to any of `other`, or with `inverse` it to them
+    )
+    BETWEEN = 11  # those of `source` that have members of `other` on opposite sides
+    MOST = 12  # of several in `source`, the foremost by PAIR_WORDS[word]; of one, what `other` holds
+    NEAREST = 13  # the one of `source` that is nearest to `other`, or with `inverse` farthest
+    CHOOSE = 14  # the one of `source` that the gesture means, or else all of them
 
 
 class Ask(IntEnum):
@@ -49,6 +56,18 @@ class Ask(IntEnum):
     SAME_COLOR = 6
     VERIFY = 7
     PERSPECTIVE = 8
+    CHECK = 9  # whether the target is in `fitting`
+    COMPARE = 10  # whether the size of `fitting`, less that of `rival`, is from `least` to `most`
+    GATHER = 11  # which objects are in `fitting`
+    LIST = 12  # the same, and their names
+
+
+class Presumes(IntEnum):
+    """How many objects a set must hold for the question to make sense."""
+
+    NOTHING = 0
+    ONE = 1
+    SOME = 2
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,7 @@ class Step:
     source: int = 0
     other: int = 0
     word: int = 0
+    inverse: bool = False
     pointed: bool = False  # the words are about "that", so the gestured object need not be the very foremost
     prior: str = ""  # the field of `Priors` that says how much speakers favour words that fit something
 
@@ -70,114 +90,32 @@ class Program:
     ask: Ask
     steps: tuple[Step, ...]
     names: tuple[str, ...]
-    fitting: int  # all that the target's words fit
-    target: int  # the same, narrowed by the gesture
-    anchor: int | None
-    presumes_target: bool  # the question makes sense only if there is exactly one
-    presumes_anchor: bool
-    evidence: int | None  # whose fit shows from which side the words are meant
-    sided: bool  # some word changes its meaning as one walks round the scene
-    perspective: Perspective | None  # if the speaker stated one
+    given: tuple[tuple[int, ...] | str, ...]  # each is some rows of the scene's objects, or a taught name
+    fitting: int  # all that the words fit
+    target: int  # what the question is about, once the gesture has narrowed it
+    anchor: int | None = None
+    rival: int | None = None
+    presumes_target: Presumes = Presumes.NOTHING
+    presumes_anchor: Presumes = Presumes.NOTHING
+    evidence: int | None = None  # whose fit shows from which side the words are meant
+    sided: bool = False  # some word changes its meaning as one walks round the scene
+    perspective: Perspective | None = None  # if the speaker stated one
     color: int = 0  # of COLORS, for IS_COLOR
+    least: int = 0
+    most: int = MANY
+    # For the wording of the answer: the step of each named phrase, and what describes `anchor`.
+    found: tuple[tuple[int, Phrase], ...] = field(default=(), compare=False)
+    anchor_phrase: Phrase | None = field(default=None, compare=False)
 
-    def padded(self, length: int) -> "Program":
-        """The same program, with idle steps after its own up to that length."""
-        return replace(self, steps=(*self.steps, *[Step(Op.OFFERED)] * (length - len(self.steps))))
+    @property
+    def too_long(self) -> bool:
+        """Whether it is past one of the executor's limits."""
+        return len(self.steps) > MAX_STEPS or len(self.names) > MAX_NAMES or len(self.given) > MAX_GIVEN
 
-
-_ASKS: Mapping[Intent, Ask] = {
-    Intent.EXISTS: Ask.EXIST,
-    Intent.COUNT: Ask.COUNT,
-    Intent.NAME: Ask.NAME,
-    Intent.COLOR: Ask.COLOR,
-    Intent.LOCATE: Ask.LOCATE,
-    Intent.REPLY: Ask.LOCATE,
-    Intent.IS_COLOR: Ask.IS_COLOR,
-    Intent.SAME_COLOR: Ask.SAME_COLOR,
-    Intent.VERIFY: Ask.VERIFY,
-    Intent.PERSPECTIVE: Ask.PERSPECTIVE,
-}
-
-
-def write_program(query: Query, offered: bool = False) -> Program:
-    """The program of a supported query. With `offered`, its target is one of the objects on offer."""
-    ask, writer = _ASKS[query.intent], _Writer()
-    counting = ask in (Ask.EXIST, Ask.COUNT)
-    mention = query.anchor if query.relation or ask is Ask.SAME_COLOR else None
-    # There is one gesture. It picks out the anchor in "left of that", and otherwise the target.
-    picks_anchor = mention is not None and (
-        counting or (mention.deixis is not Deixis.NONE and query.target.deixis is Deixis.NONE)
-    )
-    fitting = writer.describe(query.target, definite=not counting, offered=offered)
-    anchor = evidence = None
-    if mention is not None:
-        anchor = writer.describe(mention, definite=True, name_prior="anchor")
-        if picks_anchor:
-            evidence, anchor = anchor, writer.choose(anchor, mention)
-        if query.relation:
-            word = COMPARISONS.index(query.relation)
-            fitting = writer.add(Step(Op.RELATE, fitting, anchor, word, prior="relation"))
-    # What a count finds is no evidence for a side: every "is there" would come out as yes.
-    chooses = not (counting or picks_anchor)
-    words = f"{query.relation} {query.target.location} {mention.location if mention else ''}".split()
-    return Program(
-        Ask.NAME if ask is Ask.LOCATE and not query.target.name else ask,
-        fitting=fitting,
-        target=writer.choose(fitting, query.target) if chooses else fitting,
-        steps=tuple(writer.steps),
-        names=tuple(writer.names),
-        anchor=anchor,
-        presumes_target=not counting,
-        presumes_anchor=ask is Ask.SAME_COLOR or (picks_anchor and ask is not Ask.EXIST),
-        evidence=fitting if chooses else evidence,
-        sided=bool(_SIDED.intersection(words)),
-        perspective=query.perspective,
-        color=COLORS.index(query.anchor.color) if ask is Ask.IS_COLOR and query.anchor else 0,
-    )
-
-
-@dataclass
-class _Writer:
-    """Collects steps. Each method returns the number of the step that holds its result."""
-
-    steps: list[Step] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
-
-    def add(self, step: Step) -> int:
-        self.steps.append(step)
-        return len(self.steps) - 1
-
-    def describe(
-        self, mention: Mention, definite: bool, offered: bool = False, name_prior: str = "name"
-    ) -> int:
-        """All that a noun phrase fits. Only a `definite` one can be a superlative, or mean the gesture."""
-        last = self._kind(mention.name, definite, offered, name_prior)
-        # "Is there a red thing" is as likely as not; "is there a red mug" seldom gets the colour by chance.
-        specific, pointed = definite or bool(mention.name), mention.deixis is not Deixis.NONE
-        if mention.color:
-            last = self.add(Step(Op.COLOR, last, word=COLORS.index(mention.color), prior="color" * specific))
-        if mention.location:
-            peers, word = last, LOCATIONS.index(mention.location)
-            placed = Step(Op.PLACE, peers, word=word, prior="place" * specific)
-            if definite and (mention.name or offered) and mention.location in _EXTREMES:
-                alone = self.add(replace(placed, prior=""))
-                word = COMPARISONS.index(_EXTREMES[mention.location])
-                placed = Step(Op.MOST, peers, alone, word, pointed, "place")
-            last = self.add(placed)
-        if mention.size:
-            op = Op.MOST if mention.size == "large" else Op.LEAST
-            last = self.add(Step(op, last, last, COMPARISONS.index("large"), pointed))
-        return last
-
-    def choose(self, among: int, mention: Mention) -> int:
-        # "It" may be about something long gone, so it is no reason to believe in a faint gesture.
-        prior = {Deixis.NONE: "gesture", Deixis.THAT: "that", Deixis.IT: ""}[mention.deixis]
-        return self.add(Step(Op.CHOOSE, among, prior=prior))
-
-    def _kind(self, name: str, definite: bool, offered: bool, prior: str) -> int:
-        if not name:
-            return self.add(Step(Op.OFFERED) if offered else Step(Op.THINGS, pointed=definite))
-        if name not in self.names:
-            self.names.append(name)
-        found = self.add(Step(Op.FIND, word=self.names.index(name), prior=prior))
-        return self.add(Step(Op.AND, self.add(Step(Op.OFFERED)), found, prior="anchor")) if offered else found
+    def padded(self) -> "Program":
+        """The same program with idle steps, names and sets, so that all programs have one shape."""
+        steps = (*self.steps, *[Step(Op.THINGS)] * (MAX_STEPS - len(self.steps)))
+        names = (*self.names, *[""] * (MAX_NAMES - len(self.names)))
+        return replace(
+            self, steps=steps, names=names, given=(*self.given, *[()] * (MAX_GIVEN - len(self.given)))
+        )

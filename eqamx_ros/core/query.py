@@ -1,6 +1,6 @@
-"""What a question means, apart from its wording.
+"""The benchmark's form of question: one thing, and at most one other that it is related to.
 
-The simulator draws a `Query` and puts it into words; the question reader learns the way back.
+The simulator draws a `Query`, knows its answer and puts it into words. `Request` is the general form.
 """
 
 from dataclasses import dataclass
@@ -31,6 +31,20 @@ class Intent(Term):
     IS_COLOR = "is_color"  # is <target> <anchor.color>; the anchor holds only that colour
     REPLY = "reply"  # a bare <target> [<relation> <anchor>], in reply to "which one?"
     UNSUPPORTED = "unsupported"
+    # Only a `Request` has the rest.
+    LIST = "list"  # what is <on the table>
+    CHECK = "check"  # is <target> <second>
+    ALL = "all"  # is every <target> <second>
+    MORE = "more"  # are there more <target> than <second>
+    DISTANCE = "distance"  # how far is <target> [from <second>]
+    SIZE = "size"  # how big is <target>
+    COMMAND = "command"  # <verb> <target> [<second>, its destination]
+    OPEN = "open"  # the state, material or text of <target>
+    UNKNOWABLE = "unknowable"  # its price, weight, owner or past
+    CONFIRM = "confirm"  # yes [, that one]
+    DENY = "deny"  # a bare no
+    TEACH = "teach"  # this is my <name>
+    FORGET = "forget"  # forget the <name>
 
 
 class Deixis(Term):
@@ -63,27 +77,24 @@ class Query:
     perspective: Perspective | None = None
 
     @property
-    def rules_out(self) -> bool:
-        """Whether this reply says what is not meant. The anchor is that thing: "it" in "the other one"."""
-        return self.intent is Intent.REPLY and self.anchor is not None and not self.relation
-
-    @property
     def task(self) -> Task | None:
         """The benchmark task, or None for talk that is none of the eight."""
-        if self.intent is Intent.NAME and self.perspective is not None:
-            return Task.POG
-        return _TASKS.get(self.intent)
+        return task_of(self.intent, self.perspective)
+
+
+def task_of(intent: Intent, perspective: Perspective | None) -> Task | None:
+    """The task that an intent is reported under."""
+    return Task.POG if intent is Intent.NAME and perspective is not None else _TASKS.get(intent)
 
 
 _TASKS = {
-    Intent.EXISTS: Task.EP,
-    Intent.NAME: Task.OG,
-    Intent.LOCATE: Task.OG,
-    Intent.REPLY: Task.OG,
-    Intent.COUNT: Task.OC,
-    Intent.COLOR: Task.OAQ,
-    Intent.SAME_COLOR: Task.OAC,
-    Intent.IS_COLOR: Task.OAC,
+    **dict.fromkeys((Intent.EXISTS, Intent.CHECK, Intent.ALL), Task.EP),
+    **dict.fromkeys((Intent.NAME, Intent.LOCATE, Intent.LIST, Intent.REPLY, Intent.CONFIRM), Task.OG),
+    **dict.fromkeys((Intent.COUNT, Intent.MORE), Task.OC),
+    **dict.fromkeys((Intent.COLOR, Intent.DISTANCE, Intent.SIZE), Task.OAQ),
+    **dict.fromkeys((Intent.SAME_COLOR, Intent.IS_COLOR), Task.OAC),
+    **dict.fromkeys((Intent.COMMAND, Intent.TEACH, Intent.FORGET), Task.CMD),
     Intent.PERSPECTIVE: Task.PG,
     Intent.VERIFY: Task.RG,
+    Intent.OPEN: Task.OPEN,
 }

@@ -17,7 +17,7 @@ class Term(str, Enum):
 
 
 class Task(Term):
-    """The eight EQA-MX tasks."""
+    """The eight EQA-MX tasks, and two more of everyday use."""
 
     EP = "EP"  # existence prediction
     OG = "OG"  # object grounding
@@ -27,6 +27,11 @@ class Task(Term):
     OAC = "OAC"  # object attribute comparison
     PG = "PG"  # perspective grounding
     RG = "RG"  # relation grounding
+    CMD = "CMD"  # a command, which is grounded and not carried out
+    OPEN = "OPEN"  # a question about a thing that only a vision-language model can answer
+
+
+PAPER_TASKS = tuple(Task)[:8]
 
 
 class Status(Term):
@@ -56,3 +61,4 @@ class Role(Term):
     ANCHOR = "anchor"
     CANDIDATE = "candidate"
     COUNTED = "counted"
+    DESTINATION = "destination"

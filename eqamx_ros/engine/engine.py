@@ -1,6 +1,6 @@
 """The one object that programs use: load a model, observe a scene, ask about it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,15 @@ from eqamx_ros.core.boxes import Box, Floats
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
-from eqamx_ros.core.query import Deixis, Intent, Query
+from eqamx_ros.core.query import Deixis, Intent
+from eqamx_ros.core.request import Request
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.solid import Mask
 from eqamx_ros.core.terms import VIEWS, Status
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
+from eqamx_ros.engine.answering import Responder
+from eqamx_ros.engine.context import Context
 from eqamx_ros.engine.crop_classifier import CropClassifier
 from eqamx_ros.engine.dialogue import Dialogue
 from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
@@ -32,6 +35,7 @@ from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import Poses, SceneCache, as_views, with_things
 from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.engine.verdict import Solver
+from eqamx_ros.engine.vlm import Vlm
 from eqamx_ros.inference.encoders import choose_device
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.encoders.backends import choose_backend
@@ -53,6 +57,7 @@ class Engine:
     def __init__(self, model: Model, device: torch.device, backend: str, memory: Path | None = None) -> None:
         self.device, self.backend = str(device), backend
         self.min_confidence = MIN_CONFIDENCE
+        self.vlm: Vlm | None = None
         self.network, self.settings = model.network, model.config.settings
         self.encoders = Encoders(model.towers, device, backend)
         self.lexicon = Lexicon(model.config.options["names"], self.network.words, self.encoders)
@@ -73,12 +78,14 @@ class Engine:
         vocabulary: Path | str | None = None,
         backend: str | None = None,
         memory: Path | str | None = None,
+        vlm: Path | str | None = None,
     ) -> "Engine":
         """Load a folder or a bundle from `eqamx export`, by default the shipped model, onto CUDA if it can.
 
         A folder's frozen encoders come from the folder `encoders`, or else from the Hugging Face hub.
         They run on the fastest `backend` that the machine has; "plain" is eager float32 torch.
         Taught objects are kept in the folder `memory`. Without one, they last as long as the engine.
+        `vlm` is the hub name or folder of an image-text-to-text model, which answers open questions.
         """
         # Before the slow part, so that a wrong argument fails at once.
         names = read_vocabulary(vocabulary) if vocabulary else None
@@ -92,6 +99,7 @@ class Engine:
             return cast("Engine", PaperEngine(*arguments))  # it has the same methods
         engine = cls(open_model(*arguments), where, backend, Path(memory).expanduser() if memory else None)
         engine.lexicon.use(names or engine._default_names)
+        engine.vlm = Vlm(str(vlm), where) if vlm else None
         return engine
 
     def set_vocabulary(self, path: Path | str | None) -> None:
@@ -170,34 +178,59 @@ class Engine:
     def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
         """Whether the words leave it to a gesture to say what is meant. `after` is as for `ask`."""
         check_question(question)
-        query, _ = self.read(question)
-        deixis = {mention.deixis for mention in (query.target, query.anchor) if mention is not None}
-        about_gesture = query.intent in (Intent.VERIFY, Intent.PERSPECTIVE)
+        request, _ = self.read(question)
+        deixis = {phrase.deixis for phrase in request.phrases() if request.intent is not Intent.CONFIRM}
+        about_gesture = request.intent in (Intent.VERIFY, Intent.PERSPECTIVE, Intent.TEACH)
         return about_gesture or Deixis.THAT in deixis or (Deixis.IT in deixis and after is None)
 
-    def ask(self, scene: Scene | BlindScene, question: str, *, after: Answer | None = None) -> Answer:
-        """Answer a question. For a follow-up or a reply, pass the earlier answer as `after`."""
+    def ask(
+        self, scene: Scene | BlindScene, question: str, *, after: Answer | None = None, defer: bool = False
+    ) -> Answer:
+        """Answer a question or ground a command. To follow on from an earlier answer, pass it as `after`.
+
+        With `defer`, an answer that needs the `vlm` comes back at once, and its `_finish()` completes it.
+        """
         check_question(question)
         if isinstance(scene, BlindScene):
-            return Answer(Status.NO_IMAGES, sentence=blind_sentence(scene.blind), question=question)
+            sentence, context = blind_sentence(scene.blind), after and after._context
+            return Answer(Status.NO_IMAGES, sentence=sentence, question=question, _context=context)
         if not isinstance(scene, Scene):
             raise InputError(f"scene is a {type(scene).__name__}; pass what `Engine.observe` returned")
-        query, certainty = self.read(question)
-        answer = Dialogue(self.solver(scene), scene, self.min_confidence).answer(query, certainty, after)
-        return replace(answer, question=question)
+        request, certainty = self.read(question)
+        context = after._context if after is not None and isinstance(after._context, Context) else Context()
+        context = context.within(scene, self.settings.thresholds)
+        responder = Responder(
+            self.solver(scene),
+            scene,
+            self.memory,
+            context,
+            self.min_confidence,
+            question,
+            certainty,
+            request.perspective,
+            self.vlm,
+        )
+        answer = replace(Dialogue(responder).answer(request), question=question)
+        if answer._finish is None:
+            return answer
+        whole = partial(_finished, answer._finish, answer._context)
+        return replace(answer, _finish=whole) if defer else whole()
 
-    def read(self, question: str) -> tuple[Query, float]:
+    def read(self, question: str) -> tuple[Request, float]:
         """What the words mean, and the probability that they are read right."""
         with unprofiled():
-            return read_question(
-                question, self._sentences, self.network.question_reader, self.lexicon.vocabulary[0]
-            )
+            reader, known = self.network.question_reader, self.lexicon.vocabulary[0]
+            return read_question(question, self._sentences, reader, known, self.memory.names)
 
     def solver(self, scene: Scene) -> Solver:
-        """What answers a `Query` about the scene."""
-        return Solver(
-            self.network, self.lexicon, self.settings, scene.objects, partial(self._crops.look, scene)
-        )
+        """What answers a `Request` about the scene."""
+        taught = {name: partial(self.memory.find, scene, name) for name in self.memory.names}
+        look = partial(self._crops.look, scene)
+        return Solver(self.network, self.lexicon, self.settings, scene.objects, look, taught)
+
+
+def _finished(finish: Callable[[], Answer], context: Context) -> Answer:
+    return replace(finish(), _context=context)
 
 
 def _comparable(frames: Mapping[str, Frame], previous: Scene | None) -> Poses:

@@ -1,7 +1,8 @@
 """Turn the weights of a format 1 grounded model into today's, keeping what its user taught it.
 
-The result is the shipped model, with the old one's readers and text vectors, and with its colour and
-pointing parts if they are not the released ones. Format 1's reasoner has no counterpart.
+The result is the shipped model, with the old one's gesture readers and text vectors, and with its colour and
+pointing parts if they are not the released ones. Format 1's reasoner and question reader have no
+counterpart.
 
 Format 1 taught a name against the detector and the crop alone. Today's codes would outvote it, being sure of
 the thing's ordinary name, so a model with taught names also gets `_strengthened` vectors and `_naming`.
@@ -19,7 +20,7 @@ from torch.nn import functional
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.encoders.glosses import COLOR_NAMES
 
-_READERS = ("question_reader", "gesture_reader", "hand_reader", "face_reader")
+_READERS = ("gesture_reader", "hand_reader", "face_reader")
 FORMAT_1_PARTS = (*_READERS, "appearance", "geometry")  # those that are read, beside the text vectors
 _COLOR_HEAD, _JUDGES = "appearance.color_head.", "geometry.aims."
 # The `digest` of those two parts in the last release of format 1. Any other has been taught something.

@@ -10,9 +10,9 @@ from torch.export import ExportedProgram
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import read_image
-from eqamx_ros.core.program import MAX_STEPS, write_program
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import LEAD_ORDER
+from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.bundle import texts_of, write_bundle
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.loading import Model, open_model
@@ -52,7 +52,7 @@ def network_programs(
         images = {view: read_image(resource("demo") / f"table_{view}.jpg") for view in LEAD_ORDER[:count]}
         scene = engine.observe(images, previous=scene)
         assert isinstance(scene, Scene)
-        written = (write_program(engine.read(text)[0]).padded(MAX_STEPS) for text in _QUESTIONS)
+        written = (write_program(engine.read(text)[0]).padded() for text in _QUESTIONS)
         programs = [engine.solver(scene).tensors(program) for program in written]
         views = as_views({view: poses[0] for view, poses in scene.poses.items()})
         yield from call_programs(model.network, views, scene.objects, programs)

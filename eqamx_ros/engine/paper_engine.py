@@ -125,7 +125,9 @@ class PaperEngine:
         return False
 
     @torch.no_grad()
-    def ask(self, scene: PaperScene, question: str, *, after: Answer | None = None) -> Answer:
+    def ask(
+        self, scene: PaperScene, question: str, *, after: Answer | None = None, defer: bool = False
+    ) -> Answer:
         """Answer with the head of the likeliest task. A question stands alone, whatever it is `after`."""
         check_question(question)
         _check_scene("scene", scene)

@@ -1,16 +1,18 @@
-"""Put a query to the network as a program, and turn the outcome's probabilities into decisions."""
+"""Put a request to the network as a program, and turn the outcome's probabilities into decisions."""
 
-import math
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_map
 
-from eqamx_ros.core.program import MAX_NAMES, Ask, Program, write_program
-from eqamx_ros.core.query import Mention, Query
+from eqamx_ros.core.places import STATES
+from eqamx_ros.core.program import COMPARISONS, Ask, Presumes, Program
+from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Perspective, Role, Status
+from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.model.executor import Steps
 from eqamx_ros.model.network import ProgramTensors
@@ -20,8 +22,9 @@ from eqamx_ros.model.settings import Priors, Settings
 from eqamx_ros.model.torchscript import unprofiled
 
 _MOST_CANDIDATES = 6
-_STEP_BLOCK = 3  # programs are padded to a multiple of it, so that they have few shapes and few idle steps
+_MOST_CROPS = 3  # of the things in a list; each costs a pass of the namer
 _SIDES = (Perspective.SPEAKER, Perspective.OBSERVER)
+_SEVERAL = (Ask.GATHER, Ask.LIST)
 
 # Gives the namer's vector of an object's crops, from its number and the number of views to cut them from.
 CropLook = Callable[[int, int], Tensor]
@@ -32,107 +35,163 @@ class Description(NamedTuple):
 
     name: str
     color: str
+    certainty: float  # the probability of that name
+
+
+class Found(NamedTuple):
+    """One of the objects of a verdict."""
+
+    number: int  # its row in `SceneObjects`
+    role: Role
+    score: float
+    said: str = ""  # the speaker's word for it
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """An answer in terms of the rows of `SceneObjects`."""
+    """An answer in terms of the rows of `SceneObjects`. A value that is a name is left to the caller."""
 
     status: Status
     value: str
     perspective: Perspective
     confidence: float
-    objects: tuple[tuple[int, Role, float], ...]  # number, role and score, the referent first
-    candidates: dict[int, float]  # that could be meant, the likeliest first, with their probabilities
+    objects: tuple[Found, ...]  # the referent first
+    candidates: tuple[Found, ...]  # that could be meant by `doubted`, the likeliest first
+    doubted: Phrase | None  # the anchor's description, if the candidates are its and not the target's
+    missing: tuple[Phrase, ...]  # the named things that are not there
     descriptions: dict[int, Description]  # of every object that was weighed
+    program: Program
     outcome: Outcome  # on the CPU
+
+    def state(self, number: int, state: str) -> float:
+        """The probability of one of STATES for an object that was weighed."""
+        return float(self.outcome.tallied.states[self._place(number), STATES.index(state)])
+
+    def related(self, number: int, comparison: str, inverse: bool = False) -> dict[int, float]:
+        """The probability that an object stands so to each other one, or with `inverse` each to it."""
+        pairs = self.outcome.tallied.neighbours[..., COMPARISONS.index(comparison)]
+        chances = (pairs.T if inverse else pairs)[self._place(number)]
+        return dict(zip(self.descriptions, chances.tolist(), strict=True))
+
+    def _place(self, number: int) -> int:
+        return list(self.descriptions).index(number)
 
 
 @dataclass(frozen=True)
 class Solver:
-    """Answers queries about one scene. Without `crop_look` no object is looked at more closely."""
+    """Answers requests about one scene. Without `crop_look` no object is looked at more closely."""
 
     network: Any
     lexicon: Lexicon
     settings: Settings
     objects: SceneObjects
     crop_look: CropLook | None = None
+    # For each taught name, what gives the probability (objects,) that each object is the one taught.
+    taught: Mapping[str, Callable[[], Tensor]] = field(default_factory=dict)
 
-    def solve(self, query: Query, focus: int | None = None, offered: Collection[int] = ()) -> Verdict:
-        """`focus` stands in for the gesture. With `offered`, the target is one of those objects."""
-        program = write_program(query, offered=bool(offered))
-        tensors = self.tensors(program, focus, offered)
-        outcome = self._run(tensors)
-        if self.crop_look and (views := self._crops_wanted(program, outcome)):
-            referent = int(outcome.objects[outcome.referent.argmax()])
-            tensors.crops[referent] = self.crop_look(referent, views)
-            outcome = self._run(tensors)
-        return self._decide(query, program, outcome)
+    def program(self, request: Request) -> Program:
+        """What `solve` runs."""
+        return write_program(request, {name: name in self.lexicon.vocabulary[0] for name in self.taught})
 
-    def tensors(
-        self, program: Program, focus: int | None = None, offered: Collection[int] = ()
-    ) -> ProgramTensors:
+    def solve(self, request: Request, focus: int | None = None) -> Verdict:
+        """The object number `focus` stands in for the gesture."""
+        program = self.program(request)
+        tensors = self.tensors(program, focus)
+        with torch.no_grad(), unprofiled():
+            on_device = self.network.answer(self.objects, tensors)
+            outcome = tree_map(Tensor.cpu, on_device)
+            if self.crop_look and (wanted := self._crops_wanted(request, program, outcome)):
+                for number, views in wanted.items():
+                    tensors.crops[number] = self.crop_look(number, views)
+                outcome = tree_map(
+                    Tensor.cpu, self.network.conclude(self.objects, tensors, on_device.tallied)
+                )
+        return self._decide(request, program, outcome)
+
+    def tensors(self, program: Program, focus: int | None = None) -> ProgramTensors:
         """A program as the network takes it, on the network's device."""
         like = self.objects.thing
 
-        def marks(numbers: Collection[int | None]) -> Tensor:
-            return like.new_tensor([number in numbers for number in range(len(like))])
+        def marks(given: Sequence[int | None] | str) -> Tensor:
+            if isinstance(given, str):
+                return self.taught[given]()
+            return like.new_tensor([number in given for number in range(len(like))])
 
         return ProgramTensors(
             *program_steps(program, self.settings.priors, like.device),
-            self.lexicon.words([*program.names, *[""] * (MAX_NAMES - len(program.names))]),
+            self.lexicon.words(program.names or [""]),
             self.lexicon.vocabulary[1],
             marks([focus]),
-            marks(offered),
+            torch.stack([marks(given) for given in program.given or [()]]),
             torch.zeros_like(self.objects.looks),
         )
 
-    def _run(self, tensors: ProgramTensors) -> Outcome:
-        with torch.no_grad(), unprofiled():
-            return Outcome(*(field.cpu() for field in self.network.answer(self.objects, tensors)))
+    def _crops_wanted(self, request: Request, program: Program, outcome: Outcome) -> dict[int, int]:
+        """From how many views to crop each object of which something is asked that is not sure already."""
+        tallied, ask = outcome.tallied, program.ask
+        unnamed = ask is Ask.LOCATE and not (request.target.name or request.target.among)
+        if ask in (Ask.COLOR, Ask.IS_COLOR):
+            chances, views = outcome.colors, 1
+        elif ask in (Ask.NAME, Ask.LIST) or (unnamed and tallied.clear >= 0.5):
+            chances, views = outcome.names, len(VIEWS) if ask is Ask.NAME else 1
+        else:
+            return {}
+        asked = _members(tallied.fitting) if ask is Ask.LIST else [int(tallied.referent.argmax())]
+        unsure = [at for at in asked if chances[at].max() < self.settings.thresholds.sure]
+        return {int(tallied.objects[at]): views for at in unsure[:_MOST_CROPS] if tallied.found > 0.5}
 
-    def _crops_wanted(self, program: Program, outcome: Outcome) -> int:
-        """From how many views to crop the referent: none, if what is asked of it is sure already."""
-        best, sure = outcome.referent.argmax(), self.settings.thresholds.sure
-        if outcome.found <= 0.5:
-            return 0
-        if program.ask is Ask.NAME:
-            return len(VIEWS) * bool(outcome.names[best].max() < sure)
-        return int(program.ask in (Ask.COLOR, Ask.IS_COLOR) and outcome.colors[best].max() < sure)
-
-    def _decide(self, query: Query, program: Program, outcome: Outcome) -> Verdict:
-        numbers, vocabulary = outcome.objects.tolist(), self.lexicon.vocabulary[0]
-        people = (self.objects.person[outcome.objects.to(self.objects.person.device)] > 0).tolist()
-        likeliest = zip(
-            people, outcome.names.argmax(1).tolist(), outcome.colors.argmax(1).tolist(), strict=True
-        )
-        descriptions = [
-            Description("person" if person else vocabulary[name], COLORS[color])
-            for person, name, color in likeliest
-        ]
+    def _decide(self, request: Request, program: Program, outcome: Outcome) -> Verdict:
+        tallied, descriptions = outcome.tallied, self._descriptions(outcome)
         # "How many are left of that" is about "that", and so a follow-up's "it" means the same.
-        pointer = outcome.referent if program.presumes_target else outcome.anchor
+        about_anchor = program.presumes_anchor is Presumes.ONE and (
+            program.presumes_target is not Presumes.ONE
+            or (program.ask is Ask.SAME_COLOR and tallied.anchor.max() < tallied.referent.max())
+        )
+        pointer, doubted = (
+            (tallied.anchor, program.anchor_phrase) if about_anchor else (tallied.referent, None)
+        )
         ranked = pointer.topk(_MOST_CANDIDATES)
         rivals = ranked.indices[
             ranked.values >= self.settings.thresholds.rival_share * pointer.max()
         ].tolist()
-        if outcome.found <= 0.5:
+        if tallied.found <= 0.5:
             status = Status.NOT_FOUND
-        elif outcome.clear >= 0.5 or _all_alike(query, program.ask, [descriptions[at] for at in rivals]):
+        elif tallied.clear >= 0.5 or _all_alike(request, program.ask, [descriptions[at] for at in rivals]):
             status = Status.ANSWERED
         else:
             status = Status.AMBIGUOUS
-        value = _value(query, program.ask, int(outcome.value), descriptions[int(outcome.referent.argmax())])
+
+        def found(at: int, role: Role, scores: Tensor) -> Found:
+            phrase = program.anchor_phrase if scores is tallied.anchor else request.target
+            return Found(
+                int(tallied.objects[at]), role, float(scores[at]), _said(phrase, at, program, outcome)
+            )
+
+        absent = (phrase for step, phrase in program.found if tallied.filled[step] <= 0.5)
         return Verdict(
             status,
-            value,
-            tuple(Perspective)[int(outcome.perspective)],
+            _value(request, program.ask, outcome, descriptions),
+            tuple(Perspective)[int(tallied.perspective)],
             float(outcome.confidence),
-            tuple((numbers[at], role, float(scores[at])) for at, role, scores in _objects(program, outcome)),
-            {numbers[at]: float(pointer[at]) for at in rivals},
-            dict(zip(numbers, descriptions, strict=True)),
+            tuple(found(*each) for each in _objects(request, program, outcome)),
+            tuple(found(at, Role.CANDIDATE if at != rivals[0] else Role.REFERENT, pointer) for at in rivals),
+            doubted,
+            tuple(absent),
+            dict(zip(tallied.objects.tolist(), descriptions, strict=True)),
+            program,
             outcome,
         )
+
+    def _descriptions(self, outcome: Outcome) -> list[Description]:
+        people = self.objects.person.cpu()[outcome.tallied.objects].sigmoid().tolist()
+        chances, names = (column.tolist() for column in outcome.names.max(1))
+        vocabulary, colors = self.lexicon.vocabulary[0], outcome.colors.argmax(1).tolist()
+        return [
+            Description("person", COLORS[color], person)
+            if person > 0.5
+            else Description(vocabulary[name], COLORS[color], chance)
+            for person, name, chance, color in zip(people, names, chances, colors, strict=True)
+        ]
 
 
 def program_steps(program: Program, priors: Priors, device: torch.device) -> tuple[Steps, Question]:
@@ -141,52 +200,82 @@ def program_steps(program: Program, priors: Priors, device: torch.device) -> tup
     def whole(*numbers: int | None) -> Tensor:
         return torch.tensor([-1 if number is None else int(number) for number in numbers], device=device)
 
-    steps = program.padded(math.ceil(len(program.steps) / _STEP_BLOCK) * _STEP_BLOCK).steps
-    columns = {name: whole(*(getattr(step, name) for step in steps)) for name in Steps._fields[:-1]}
-    gains = [getattr(priors, step.prior) if step.prior else 1.0 for step in steps]
+    columns = {name: whole(*(getattr(step, name) for step in program.steps)) for name in Steps._fields[:-1]}
+    gains = [getattr(priors, step.prior) if step.prior else 1.0 for step in program.steps]
     side = _SIDES.index(program.perspective) if program.perspective in _SIDES else None
     asked = (whole(side if name == "side" else getattr(program, name)) for name in Question._fields)
     return Steps(**columns, gain=torch.tensor(gains, device=device)), Question(*asked)
 
 
-def _all_alike(query: Query, ask: Ask, rivals: Sequence[Description]) -> bool:
+def _all_alike(request: Request, ask: Ask, rivals: Sequence[Description]) -> bool:
     """Whether several objects fit the words, but the answer is the same whichever is meant."""
-    if len(rivals) < 2 or query.target == Mention(deixis=query.target.deixis):
+    if len(rivals) < 2 or request.target.blank:
         return False
     if ask is Ask.COLOR:
         return len({rival.color for rival in rivals}) == 1
     return ask is Ask.NAME and len({rival.name for rival in rivals}) == 1
 
 
-def _value(query: Query, ask: Ask, index: int, referent: Description) -> str:
+def _members(chances: Tensor) -> list[int]:
+    """Those that are likelier in a set than not, the likeliest first. The set is known to have one."""
+    ranked = chances.argsort(descending=True, stable=True).tolist()
+    return ranked[: max(int((chances > 0.5).sum()), 1)]
+
+
+def _said(phrase: Phrase | None, at: int, program: Program, outcome: Outcome) -> str:
+    """The name in a phrase, or that of the option which fits the object best."""
+    if phrase is None or not phrase.options:
+        return phrase.name if phrase else ""
+    names = {option.name for option in phrase.options}
+    fits = {each.name: float(outcome.tallied.members[step, at]) for step, each in program.found}
+    return max((name for name in fits if name in names and fits[name]), key=fits.__getitem__, default="")
+
+
+def _value(request: Request, ask: Ask, outcome: Outcome, descriptions: Sequence[Description]) -> str:
+    index, referent = int(outcome.value), descriptions[int(outcome.tallied.referent.argmax())]
     match ask:
         case Ask.COUNT:
             return str(index)
         case Ask.NAME:
             return referent.name
+        case Ask.COLOR if _of_several(request):
+            return ", ".join(
+                dict.fromkeys(descriptions[at].color for at in _members(outcome.tallied.fitting))
+            )
         case Ask.COLOR:
             return referent.color
-        case Ask.LOCATE:
-            return query.target.name
+        case Ask.LOCATE | Ask.GATHER | Ask.LIST:
+            return ""
         case Ask.PERSPECTIVE:
             return str(tuple(Perspective)[index])
-    return "yes" if index else "no"
+    return "yes" if bool(index) != request.negated else "no"
 
 
-def _objects(program: Program, outcome: Outcome) -> list[tuple[int, Role, Tensor]]:
-    """Places in `outcome.objects`, each with its role and the scores that it was chosen by."""
-    anchored = program.anchor is not None and bool(outcome.anchor.max() > 0)
-    if program.presumes_target:
-        referent = int(outcome.referent.argmax())
-        anchor = int(outcome.anchor.index_fill(0, torch.tensor(referent), -1).argmax())
+def _of_several(request: Request) -> bool:
+    return request.target.plural or request.target.both
+
+
+def _objects(request: Request, program: Program, outcome: Outcome) -> list[tuple[int, Role, Tensor]]:
+    """Places in `Tallied.objects`, each with its role and the scores that it was chosen by."""
+    tallied, ask = outcome.tallied, program.ask
+    anchored = program.anchor is not None and bool(tallied.anchor.max() > 0)
+    if ask in _SEVERAL or (ask is Ask.COLOR and _of_several(request)):
+        return [(at, Role.REFERENT, tallied.fitting) for at in _members(tallied.fitting)]
+    if program.presumes_target and ask is not Ask.COMPARE:
+        referent = int(tallied.referent.argmax())
+        anchor = int(tallied.anchor.index_fill(0, torch.tensor(referent), -1).argmax())
         return [
-            (referent, Role.REFERENT, outcome.referent),
-            *[(anchor, Role.ANCHOR, outcome.anchor)] * anchored,
+            (referent, Role.REFERENT, tallied.referent),
+            *[(anchor, Role.ANCHOR, tallied.anchor)] * anchored,
         ]
-    anchor = int(outcome.anchor.argmax())
-    ranked = [at for at in outcome.fitting.argsort(descending=True).tolist() if not anchored or at != anchor]
-    if program.ask is Ask.COUNT:
-        counted = [(at, Role.COUNTED, outcome.fitting) for at in ranked[: int(outcome.value)]]
-        return [*[(anchor, Role.REFERENT, outcome.anchor)] * anchored, *counted]
-    found = [(ranked[0], Role.REFERENT, outcome.fitting), *[(anchor, Role.ANCHOR, outcome.anchor)] * anchored]
-    return found if outcome.value else []
+    anchor = int(tallied.anchor.argmax())
+    ranked = [at for at in tallied.fitting.argsort(descending=True).tolist() if not anchored or at != anchor]
+    if ask is Ask.COUNT:
+        counted = [(at, Role.COUNTED, tallied.fitting) for at in ranked[: int(outcome.value)]]
+        return [*[(anchor, Role.REFERENT, tallied.anchor)] * anchored, *counted]
+    if ask is Ask.COMPARE:
+        chances = tallied.members[program.target]
+        return [(at, Role.COUNTED, chances) for at in _members(chances) if chances[at] > 0.5]
+    shown = _members(tallied.fitting) if request.target.both else ranked[:1]
+    found = [(at, Role.REFERENT, tallied.fitting) for at in shown]
+    return [*found, *[(anchor, Role.ANCHOR, tallied.anchor)] * anchored] if outcome.value else []

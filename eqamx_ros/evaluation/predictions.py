@@ -36,7 +36,7 @@ class Prediction:
 
     def __post_init__(self) -> None:
         # The context holds a whole scene, and a long run keeps every prediction.
-        object.__setattr__(self, "answer", replace(self.answer, _context=None))
+        object.__setattr__(self, "answer", replace(self.answer, _context=None, _finish=None))
 
     @property
     def task(self) -> str:

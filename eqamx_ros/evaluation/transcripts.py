@@ -11,7 +11,7 @@ from torchmetrics.functional.text import word_error_rate
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.core.query import Query
+from eqamx_ros.core.request import Request
 from eqamx_ros.data.questions import Question
 from eqamx_ros.engine.loading import load_model
 from eqamx_ros.engine.reading import read_question
@@ -20,7 +20,7 @@ from eqamx_ros.model.config import GROUNDED, ModelConfig
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
 
-def load_reader(model: Path, known: Sequence[str], encoders: Path | None = None) -> Callable[[str], Query]:
+def load_reader(model: Path, known: Sequence[str], encoders: Path | None = None) -> Callable[[str], Request]:
     """A model's reading of text, without its encoders for pictures."""
     config = ModelConfig.read(model)
     if config.kind != GROUNDED:

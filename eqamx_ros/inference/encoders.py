@@ -21,6 +21,7 @@ REVISIONS = {
     "microsoft/resnet-50": "34c2154c194f829b11125337b98c8f5f9965ff19",
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "HuggingFaceTB/SmolVLM-256M-Instruct": "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+    "HuggingFaceTB/SmolVLM-500M-Instruct": "753c1752602b5e739af7a7fa6947a635051897a3",
 }
 _SMALL_FILES = ["*.json", "*.txt"]
 _SAFETENSORS, _PICKLE = "model.safetensors", "pytorch_model.bin"

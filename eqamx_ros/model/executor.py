@@ -13,23 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eqamx_ros.core.program import MAX_NAMES, Op
+from eqamx_ros.model.facts import OBJECTS, Derivation, Facts
 
 WORLDS = 400  # stratified, so that a single fact's share is exact to a quarter of a percent
-OBJECTS = 40  # that are weighed for one question
-
-
-class Facts(NamedTuple):
-    """What the network estimates of OBJECTS objects. Sides are the speaker's, then the observer's."""
-
-    thing: Tensor  # (n,) the probability that it is a thing at hand
-    same: Tensor  # (n, n) 1 where two boxes lie on one another, and so show one thing
-    offered: Tensor  # (n,) 1 for those that an earlier answer left to choose from
-    name_fits: Tensor  # (MAX_NAMES, n) logits that a name fits, if it fits any
-    name_counts: Tensor  # (MAX_NAMES, most + 1) the probabilities that it fits 0, 1, 2 and so on
-    colors: Tensor  # (n, colours + 1) probabilities
-    places: Tensor  # (sides, n, LOCATIONS) logits
-    comparisons: Tensor  # (sides, n, n, COMPARISONS) logits
-    meant: Tensor  # (n + 1,) the probability that the gesture means it; last, that none is meant
+_OPPOSITE = 0.55  # the most that the mean of the directions to two things may measure, if one is between them
 
 
 class Steps(NamedTuple):
@@ -39,6 +26,7 @@ class Steps(NamedTuple):
     source: Tensor
     other: Tensor
     word: Tensor
+    inverse: Tensor
     pointed: Tensor
     gain: Tensor  # the value of its prior
 
@@ -60,7 +48,8 @@ class Executor(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.worlds, self.choose, self.names = WORLDS, int(Op.CHOOSE), MAX_NAMES
+        self.worlds, self.opposite, self.derive = WORLDS, _OPPOSITE, Derivation()
+        self.choose = int(Op.CHOOSE)
         # For each kind of fact and each object, an even spread of numbers over the worlds, in its own order.
         random = torch.Generator().manual_seed(0)
         orders = torch.rand(6 + MAX_NAMES, WORLDS, OBJECTS, generator=random, device="cpu").argsort(1)
@@ -68,41 +57,63 @@ class Executor(nn.Module):
 
     def forward(self, facts: Facts, steps: Steps) -> Worlds:
         """Draw the worlds, and run the steps in each, from both sides."""
-        draws = (self.draws + 0.5) / self.worlds
+        names = facts.name_fits.shape[0]
+        draws = (self.draws[: 6 + names] + 0.5) / self.worlds
         thing_draws, color_draws, place_draws, pair_draws, order_draws, scene_draws = draws[:6].unbind(0)
         count = facts.thing.shape[0]
         gestured = functional.one_hot(_draw(facts.meant, scene_draws[:, 0]), count + 1)[:, :-1].float()
         touched = gestured @ facts.same
-        things = (thing_draws < facts.thing).float()
-        numbers = _draw(facts.name_counts[:, None], scene_draws[:, 1 : 1 + self.names].T)
+        things, wholes = (thing_draws < facts.thing).float(), (thing_draws < facts.whole).float()
+        numbers = _draw(facts.name_counts[:, None], scene_draws[:, 1 : 1 + names].T)
         # Ranking noisy odds takes that many objects, each about as often as its probability says.
         ranks = (facts.name_fits[:, None] - draws[6:].logit()).argsort(-1, descending=True).argsort(-1)
         named = (ranks < numbers[..., None]).float()
         colors, order_noise = _draw(facts.colors, color_draws), -(-order_draws.log()).log()
+        places, comparisons = self.derive(facts)
+        apart = 1 - facts.same
+        # For each object, the directions from all objects to it: (n, 3 * n).
+        bearings = (
+            (functional.normalize(facts.spots[:, None] - facts.spots, dim=2) * apart[..., None])
+            .transpose(1, 2)
+            .flatten(1)
+        )
 
         sets = things.new_zeros(steps.op.shape[0], 2, self.worlds, count)
         plausibility, aptness = torch.ones_like(sets[0, :, :, 0]), torch.ones_like(sets[0, :, :, 0])
         for at in range(steps.op.shape[0]):
-            op, word, pointed = steps.op[at : at + 1], steps.word[at : at + 1], steps.pointed[at]
+            op, word = steps.op[at : at + 1], steps.word[at : at + 1]
+            inverse, pointed = steps.inverse[at] > 0, steps.pointed[at]
             source = sets.index_select(0, steps.source[at : at + 1])[0]
             other = sets.index_select(0, steps.other[at : at + 1])[0]
-            pairs = _entry(facts.comparisons, word, 3)
-            unrelated = other @ (functional.logsigmoid(-pairs) * (1 - facts.same)).transpose(1, 2)
+            pairs = _entry(comparisons, word)
+            pairs = torch.where(inverse, pairs.transpose(1, 2), pairs)
+            unrelated = other @ (functional.logsigmoid(-pairs) * apart).transpose(1, 2)
+            shared = (other @ facts.same).clamp_max(1)
+            outside, others = source * (1 - shared), other.sum(-1, True)
+            pull = (other @ bearings).unflatten(2, (3, count)).square().sum(2)
+            around = other @ apart
             most, least = _extremes(source, pairs, order_noise)
-            several = source.sum(-1, True) > 1
+            closeness = (1e-9 - unrelated).log() * torch.where(inverse, -2.0, 2.0)
             singled = source * touched
             chosen = _any(singled)
             results = [  # in the order of `Op`
                 torch.where(pointed > 0, things * (1 - touched) + gestured, things),
-                _entry(named, word, 0),
-                facts.offered,
-                source * (other @ facts.same).clamp_max(1),
+                wholes,
+                _entry(named, word),
+                (thing_draws < _entry(facts.given, word)).float(),
+                source - outside,
+                outside + other,
+                outside,
+                source * ((others > 0) != inverse),
                 source * (colors == word),
-                source * (place_draws < _entry(facts.places, word, 2).sigmoid()[:, None]),
+                source * (place_draws < _entry(places, word)[:, None]),
                 source * (pair_draws > unrelated.exp()),
+                source * (pull < (self.opposite * around).square()),
                 # "That large thing" need not be the largest, as long as it is not the smallest.
-                torch.where(several, torch.maximum(most, singled * (1 - least) * pointed), other),
-                torch.where(several, torch.maximum(least, singled * (1 - most) * pointed), other),
+                torch.where(
+                    source.sum(-1, True) > 1, torch.maximum(most, singled * (1 - least) * pointed), other
+                ),
+                _best(outside, closeness + order_noise) * (others > 0),
                 torch.where(chosen[..., None], _first(singled), source),
             ]
             result = torch.stack([each.expand_as(source) for each in results]).index_select(0, op)[0]
@@ -118,9 +129,9 @@ def _draw(chances: Tensor, draws: Tensor) -> Tensor:
     return (draws[..., None] > chances.cumsum(-1)[..., :-1]).sum(-1)
 
 
-def _entry(table: Tensor, word: Tensor, axis: int) -> Tensor:
+def _entry(table: Tensor, word: Tensor) -> Tensor:
     """One slice of a table. A step's word is out of range for the operations that are not its own."""
-    return table.index_select(axis, word.clamp_max(table.shape[axis] - 1)).squeeze(axis)
+    return table.index_select(0, word.clamp_max(table.shape[0] - 1))[0]
 
 
 def _any(sets: Tensor) -> Tensor:
@@ -134,6 +145,9 @@ def _first(sets: Tensor) -> Tensor:
 def _extremes(peers: Tensor, pairs: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
     """The peer that beats all the others by a comparison (sides, n, n), and the one that all beat."""
     beats = functional.logsigmoid((pairs - pairs.transpose(1, 2)) / 2)
-    keys = torch.stack([peers @ beats.transpose(1, 2), peers @ beats]) + noise + (peers - 1) * 1e4
-    best = (keys == keys.amax(-1, True)) * peers
-    return best[0], best[1]
+    return _best(peers, peers @ beats.transpose(1, 2) + noise), _best(peers, peers @ beats + noise)
+
+
+def _best(peers: Tensor, keys: Tensor) -> Tensor:
+    keys = keys + (peers - 1) * 1e4
+    return (keys == keys.amax(-1, True)) * peers

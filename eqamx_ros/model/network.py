@@ -15,7 +15,8 @@ from eqamx_ros.core.boxes import MATCH_IOU
 from eqamx_ros.core.speaker import EYE, KNUCKLE
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.detector import Detections
-from eqamx_ros.model.executor import OBJECTS, Executor, Facts, Steps
+from eqamx_ros.model.executor import Executor, Steps
+from eqamx_ros.model.facts import OBJECTS, Facts
 from eqamx_ros.model.geometry import Geometry, picture_layout, turn
 from eqamx_ros.model.gesture import Gesture, GestureReader
 from eqamx_ros.model.layers import pick
@@ -32,7 +33,7 @@ from eqamx_ros.model.objects import (
     object_overlaps,
     pick_sightings,
 )
-from eqamx_ros.model.outcome import Calibration, Outcome, Question, Tally
+from eqamx_ros.model.outcome import Calibration, Conclusion, Outcome, Question, Tallied, Tally
 from eqamx_ros.model.pointing import Pointing
 from eqamx_ros.model.reader import QuestionReader
 from eqamx_ros.model.relations import Relations
@@ -58,10 +59,10 @@ class ProgramTensors(NamedTuple):
 
     steps: Steps
     question: Question
-    names: Words  # MAX_NAMES of them
+    names: Words  # up to MAX_NAMES of them
     vocabulary: Words  # the names that an answer may give
     focus: Tensor  # (objects,) 1 for the object that the talk is already about, which replaces the gesture
-    offered: Tensor  # (objects,) 1 for those that an earlier answer left to choose from
+    given: Tensor  # (up to MAX_GIVEN, objects) the probability that each is in a set of `Program.given`
     crops: Tensor  # (objects, LOOK_DIM) the namer's vector of an object's crop, or 0
 
 
@@ -82,7 +83,8 @@ class Network(nn.Module):
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
         self.shortlist, self.name_fit, self.naming = NameShortlist(), NameFit(), Naming(settings.evidence)
         self.mask_head = MaskHead()
-        self.executor, self.tally, self.calibration = Executor(), Tally(settings.priors), Calibration()
+        self.executor, self.tally = Executor(), Tally(settings.priors)
+        self.conclusion, self.calibration = Conclusion(), Calibration()
 
     @exported
     def perceive(self, views: Views) -> SceneObjects:
@@ -169,6 +171,16 @@ class Network(nn.Module):
     def answer(self, scene: SceneObjects, program: ProgramTensors) -> Outcome:
         """Estimate the facts that the program needs, run it on them, and count the outcomes."""
         objects, facts = self.facts(scene, program)
+        # With no speaker in sight, left and right are the picture's.
+        question = program.question
+        side = torch.where((question.side < 0) & ~scene.speaker_seen, 1, question.side)
+        tallied = self.tally(self.executor(facts, program.steps), facts, question, side, objects)
+        return self.conclude(scene, program, tallied)
+
+    @exported
+    def conclude(self, scene: SceneObjects, program: ProgramTensors, tallied: Tallied) -> Outcome:
+        """The last part of `answer`, which names the objects. It alone need run again with more crops."""
+        objects, question = tallied.objects, program.question
         names = self.naming(
             scene.vectors[objects],
             scene.looks[objects],
@@ -176,28 +188,11 @@ class Network(nn.Module):
             scene.name_certainty[objects],
             program.crops[objects],
             program.vocabulary,
-        )
-        # With no speaker in sight, left and right are the picture's.
-        question = program.question
-        side = torch.where((question.side < 0) & ~scene.speaker_seen, 1, question.side)
-        raw = self.tally(
-            self.executor(facts, program.steps), facts, question, side, objects, names.softmax(1)
-        )
-        confidence = self.calibration(question.ask, torch.stack([raw.chance, raw.found, raw.clear])[None])
-        return Outcome(
-            objects,
-            raw.found,
-            raw.clear,
-            raw.value,
-            raw.chance,
-            confidence[0].sigmoid(),
-            raw.perspective,
-            raw.referent,
-            raw.anchor,
-            raw.fitting,
-            raw.names,
-            raw.colors,
-        )
+        ).softmax(1)
+        colors = functional.normalize(self._colors(scene, program, objects)[:, :-1], p=1.0, dim=1)
+        value, chance = self.conclusion(tallied, question, names, colors)
+        confidence = self.calibration(question.ask, torch.stack([chance, tallied.found, tallied.clear])[None])
+        return Outcome(tallied, value, chance, confidence[0].sigmoid(), names, colors)
 
     def judge_boxes(self, detections: Detections) -> tuple[Tensor, BoxFacts]:
         """The codes of a batch of detections, and the facts that they support."""
@@ -217,9 +212,11 @@ class Network(nn.Module):
         asked = (program.names.detector != 0).any(1, True)
         thing, focused = scene.thing.sigmoid(), program.focus.sum() > 0
         meant = torch.where(focused, functional.pad(program.focus, (0, 1)), scene.meant)
-        bearing = (
-            thing + 2 * meant[:-1].sqrt() + 3 * (fits.sigmoid().sqrt() * asked).sum(0) + 9 * program.offered
+        whole = torch.maximum(
+            thing, mean_over_views(scene.sightings.whole, scene.sightings.seen).sigmoid() * scene.valid
         )
+        bearing = (thing + whole) / 2 + 2 * meant[:-1].sqrt() + 3 * (fits.sigmoid().sqrt() * asked).sum(0)
+        bearing = bearing + 9 * (program.given / program.given.sum(1, True).clamp_min(1).sqrt()).sum(0)
         objects = bearing.topk(self.weighed).indices
         sightings = pick_sightings(scene.sightings, objects[None])
         mean_codes = functional.normalize(thing, p=1.0, dim=0) @ scene.codes
@@ -227,24 +224,31 @@ class Network(nn.Module):
         quarters = functional.pad(scene.observer_side[None], (1, 0))
         places, comparisons = self.relations(sightings, mean_codes[None], shelf[None], quarters[None])
         same = object_overlaps(sightings.boxes[0])[0] > self.match_iou
-        colors = self.naming.colors(
+        placed = comparisons.new_full([self.weighed, self.weighed, 5], -30.0)
+        states = places.new_full([self.weighed, 3], -30.0)
+        layouts = (sightings.layout[0] + sightings.picture_layout[0])[..., 3:6]
+        return objects, Facts(
+            thing=thing[objects],
+            whole=whole[objects],
+            same=(same | torch.eye(self.weighed, device=same.device, dtype=torch.bool)).to(thing.dtype),
+            given=program.given[:, objects],
+            name_fits=fits[:, objects],
+            name_counts=counts.exp(),
+            colors=self._colors(scene, program, objects),
+            spots=mean_over_views(layouts.transpose(1, 2), sightings.seen[0, :, None]),
+            places=torch.cat([places[0], states.expand(2, -1, -1)], -1),
+            comparisons=torch.cat([comparisons[0], placed.expand(2, -1, -1, -1)], -1),
+            meant=functional.normalize(torch.cat([meant[objects], meant[-1:]]), p=1.0, dim=0),
+        )
+
+    def _colors(self, scene: SceneObjects, program: ProgramTensors, objects: Tensor) -> Tensor:
+        return self.naming.colors(
             scene.pixel_colors[objects],
             scene.vectors[objects],
             scene.looks[objects],
             program.crops[objects],
             self.words.detector_colors,
             self.words.namer_colors,
-        )
-        return objects, Facts(
-            thing=thing[objects],
-            same=(same | torch.eye(self.weighed, device=same.device, dtype=torch.bool)).to(thing.dtype),
-            offered=program.offered[objects],
-            name_fits=fits[:, objects],
-            name_counts=counts.exp(),
-            colors=colors,
-            places=places[0],
-            comparisons=comparisons[0],
-            meant=functional.normalize(torch.cat([meant[objects], meant[-1:]]), p=1.0, dim=0),
         )
 
     def _box_facts(self, detections: Detections, codes: Tensor) -> BoxFacts:

@@ -1,28 +1,24 @@
-"""The network that turns a question's tokens into the parts of a `Query`."""
+"""The network that gives a sentence its intent, and each of its tokens a part to play."""
 
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from eqamx_ros.core.query import LOCATIONS, RELATIONS, SIZES, Deixis, Intent
-from eqamx_ros.core.terms import COLORS, Perspective
+from eqamx_ros.core.query import Intent
+from eqamx_ros.core.tags import ROLES, SCOPES
+from eqamx_ros.core.terms import Perspective
 
-_MENTION = {
-    "color": ("", *COLORS),
-    "size": ("", *SIZES),
-    "location": ("", *LOCATIONS),
-    "deixis": tuple(Deixis),
-}
-# Each slot's values, in the order of its logits. The trained weights depend on both orders.
-SLOTS: dict[str, tuple[Any, ...]] = {
-    "intent": tuple(Intent),
-    "perspective": (None, *Perspective),
-    "relation": ("", *RELATIONS),
-    "anchored": (False, True),
-    **{f"{role}_{field}": values for role in ("target", "anchor") for field, values in _MENTION.items()},
-}
-TAGS = ("other", "target", "anchor")  # whose name a token is part of
+PERSPECTIVES = (None, *Perspective)
+
+
+class Reading(NamedTuple):
+    """Logits. The trained weights depend on the order of each set of values."""
+
+    intent: Tensor  # (batch, Intent)
+    perspective: Tensor  # (batch, PERSPECTIVES)
+    roles: Tensor  # (batch, tokens, ROLES)
+    scopes: Tensor  # (batch, tokens, SCOPES), each a yes or no of its own
 
 
 class _BothWays(nn.Module):
@@ -43,23 +39,19 @@ class _BothWays(nn.Module):
 
 
 class QuestionReader(nn.Module):
-    """Each slot attends to the words that bear on it; each token is tagged as a name or not."""
+    """Tags each token. The intent and the perspective each attend to the tokens that bear on them."""
 
-    def __init__(self, features: int = 384, width: int = 160, layers: int = 2) -> None:
+    def __init__(self, features: int = 384, width: int = 192, layers: int = 2) -> None:
         super().__init__()
-        self.names = list(SLOTS)
-        self.embed = nn.Sequential(nn.Dropout(0.1), nn.Linear(features, width), nn.LayerNorm(width))
+        self.embed = nn.Sequential(nn.Dropout(0.15), nn.Linear(features, width), nn.LayerNorm(width))
         self.layers = nn.ModuleList(_BothWays(width) for _ in range(layers))
         self.combine = nn.Sequential(nn.Linear(width, width), nn.GELU())
-        self.attend = nn.Linear(width, len(SLOTS))
-        self.heads = nn.ModuleList(nn.Linear(width, len(values)) for values in SLOTS.values())
-        self.tag = nn.Linear(width, len(TAGS))
+        self.attend = nn.Linear(width, 3)
+        self.intent, self.perspective = nn.Linear(2 * width, len(Intent)), nn.Linear(width, len(PERSPECTIVES))
+        self.roles, self.scopes = nn.Linear(width, len(ROLES)), nn.Linear(width, len(SCOPES))
 
-    def forward(self, features: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        """Logits for each of `SLOTS`, (batch, values), and "tags", (batch, tokens, TAGS).
-
-        `features` is (batch, tokens, features). `mask` is (batch, tokens), False for padding on the right.
-        """
+    def forward(self, features: Tensor, mask: Tensor) -> Reading:
+        """`features` is (batch, tokens, features). `mask` is False for the padding on the right."""
         position = torch.ones_like(mask).cumsum(1) - 1
         reverse = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position).unsqueeze(2)
         tokens = self.embed(features)
@@ -67,8 +59,10 @@ class QuestionReader(nn.Module):
             tokens = layer(tokens, reverse)
         tokens = tokens + self.combine(tokens)
         attention = self.attend(tokens).masked_fill(~mask.unsqueeze(2), -1e4).softmax(1)
-        gathered = attention.transpose(1, 2) @ tokens  # (batch, slots, width)
-        logits = {"tags": self.tag(tokens)}
-        for slot, head in enumerate(self.heads):
-            logits[self.names[slot]] = head(gathered[:, slot])
-        return logits
+        gathered = attention.transpose(1, 2) @ tokens  # (batch, 3, width)
+        return Reading(
+            self.intent(gathered[:, :2].flatten(1)),
+            self.perspective(gathered[:, 2]),
+            self.roles(tokens),
+            self.scopes(tokens),
+        )

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from eqamx_ros.core.program import write_program
-from eqamx_ros.core.query import Intent, Mention, Query
+from eqamx_ros.core.query import Intent
+from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.core.terms import Status
 from eqamx_ros.engine.verdict import Verdict
 from eqamx_ros.sim.catalogue import SYNONYMS
@@ -23,13 +23,13 @@ class Trial(NamedTuple):
     """An answerable question about a perceived scene."""
 
     scene: Perceived
-    query: Query
+    request: Request
     values: tuple[str, ...]  # that are right
     thing: int | None  # that a "where" must find
 
     def right(self, verdict: Verdict) -> bool:
         """Whether its value is right, or for a "where" its object."""
-        if self.query.intent is Intent.LOCATE and self.thing is not None:
+        if self.request.intent is Intent.LOCATE and self.thing is not None:
             return bool(self.scene.quality[verdict.objects[0][0], self.thing] > 0)
         return verdict.value in self.values
 
@@ -39,17 +39,19 @@ def draw_trials(scene: Perceived, asker: NameAsker, count: int, rng: np.random.G
     if scene.example.record:
         for query, truth in draw_questions(*scene.rendered, rng, count, everyday=True):
             if truth.status is Status.ANSWERED:
-                yield Trial(scene, query, (truth.value, *SYNONYMS.get(truth.value, ())), truth.referent)
+                yield Trial(
+                    scene, Request.of(query), (truth.value, *SYNONYMS.get(truth.value, ())), truth.referent
+                )
         return
     present, absent = asker.ask(scene, rng)
     for name, missing in list(zip(rng.permutation(present).tolist(), absent, strict=False))[: count // 6 + 1]:
         things, counted = instances(scene, name)
-        yield Trial(scene, Query(Intent.EXISTS, Mention(name)), ("yes",), None)
-        yield Trial(scene, Query(Intent.EXISTS, Mention(missing)), ("no",), None)
+        yield Trial(scene, Request(Intent.EXISTS, Phrase(name)), ("yes",), None)
+        yield Trial(scene, Request(Intent.EXISTS, Phrase(missing)), ("no",), None)
         if counted:
-            yield Trial(scene, Query(Intent.COUNT, Mention(name)), (str(len(things)),), None)
+            yield Trial(scene, Request(Intent.COUNT, Phrase(name)), (str(len(things)),), None)
         if counted and len(things) == 1:
-            yield Trial(scene, Query(Intent.LOCATE, Mention(name)), (), int(things[0]))
+            yield Trial(scene, Request(Intent.LOCATE, Phrase(name)), (), int(things[0]))
 
 
 def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
@@ -57,9 +59,9 @@ def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
     return stack(
         [
             {
-                "ask": int(write_program(trial.query).ask),
+                "ask": int(verdict.program.ask),
                 "chances": torch.stack(
-                    [verdict.outcome.chance, verdict.outcome.found, verdict.outcome.clear]
+                    [verdict.outcome.chance, verdict.outcome.tallied.found, verdict.outcome.tallied.clear]
                 ),
                 "right": float(trial.right(verdict)),
             }

@@ -1,38 +1,40 @@
-"""Teach the question reader, on sentences from our own grammar."""
+"""Teach the question reader, on sentences from our own grammar and on people's other talk."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from eqamx_ros.core.query import Intent, Query
+from eqamx_ros.core.query import Intent
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.tags import FRAME, ROLES, SCOPES, TWO_PARTS, UNTAGGED, WORD, Word
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.model.reader import SLOTS, TAGS
+from eqamx_ros.model.reader import PERSPECTIVES
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
-from eqamx_ros.sim.phrasing import Sentence
-from eqamx_ros.sim.phrasing.examples import names_for, random_example
-from eqamx_ros.training.stage import StageTraining
+from eqamx_ros.sim.phrasing.examples import Example, names_for, random_example
+from eqamx_ros.training.stage import StageTraining, binary_loss
 
-Batch = dict[str, Tensor]  # "features", "mask", "tags", and a label for each of SLOTS
+Batch = dict[str, Tensor]  # "features", "mask", and the labels of each field of `Reading`
 _IGNORED = -100  # a label that costs nothing
-_TEMPLATE_SHARE = 0.1  # the templates are few and soon learned
-_WEIGHTS = {"intent": 2.0, "tags": 4.0}  # the intent decides most, and a sentence has many tags to get right
+_TALK_SHARE = 0.08  # of the sentences, at the most
+_ROLE_WEIGHT, _SCOPE_WEIGHT = 5.0, 3.0  # a sentence has one intent, and many tags to get right
 
 
 class LanguageTraining(StageTraining):
-    """Cross-entropy on every slot and tag."""
+    """Cross-entropy on the intent, the perspective and every tag."""
 
     weight_decay = 0.05
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits = self.network(batch["features"].float(), batch["mask"])
-        terms = [_WEIGHTS.get(slot, 1.0) * _loss(logits[slot], batch[slot]) for slot in logits]
-        return {"language_loss": torch.stack(terms).sum()}
+        reading = self.network(batch["features"].float(), batch["mask"])
+        return {
+            "intent": _loss(reading.intent, batch["intent"]),
+            "perspective": _loss(reading.perspective, batch["perspective"]),
+            "roles": _ROLE_WEIGHT * _loss(reading.roles, batch["roles"]),
+            "scopes": _SCOPE_WEIGHT * binary_loss(reading.scopes, batch["scopes"]),
+        }
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0)  # an LSTM's gradient has spikes
@@ -58,13 +60,16 @@ class _Shuffled:
         return (self._batches[at] for at in self._rng.permutation(len(self._batches)))
 
 
-def language_batches(encoder: SentenceEncoder, sentences: int, batch_size: int, seed: int) -> _Shuffled:
-    """Random sentences, encoded once and held in memory: about 12 kB each."""
+def language_batches(
+    encoder: SentenceEncoder, sentences: int, batch_size: int, seed: int, talk: Sequence[str] = ()
+) -> _Shuffled:
+    """Random sentences, encoded once and held in memory: about 40 kB each. `talk` is to be declined."""
     rng = np.random.default_rng(seed)
     names = names_for(read_vocabulary(resource("config") / "vocabulary.txt"), encoder.words)
-    styles = ["template" if rng.random() < _TEMPLATE_SHARE else "spoken" for _ in range(sentences)]
-    examples = [random_example(names, rng, style) for style in styles]
-    lengths = encoder.lengths([sentence.text for _, sentence in examples])
+    chosen = [talk[at] for at in rng.permutation(len(talk))[: int(_TALK_SHARE * sentences)]]
+    examples = [Example(Intent.UNSUPPORTED, [*map(Word, WORD.findall(text.lower()))]) for text in chosen]
+    examples += [random_example(names, rng) for _ in range(sentences - len(examples))]
+    lengths = encoder.lengths([example.text for example in examples])
     # Like lengths waste little on padding. The jitter keeps a batch from holding one kind of sentence.
     examples = [examples[at] for at in np.argsort(np.array(lengths) + rng.random(sentences) * 2)]
     return _Shuffled(
@@ -72,32 +77,23 @@ def language_batches(encoder: SentenceEncoder, sentences: int, batch_size: int, 
     )
 
 
-def _batch(encoder: SentenceEncoder, examples: Sequence[tuple[Query, Sentence]]) -> Batch:
-    tokens = encoder([sentence.text for _, sentence in examples])
-    labels = [_labels(query) for query, _ in examples]
-    batch = {slot: torch.tensor([label.get(slot, _IGNORED) for label in labels]) for slot in SLOTS}
-    starts, ends = tokens.offsets.unbind(2)
-    tags = torch.where(ends > starts, TAGS.index("other"), _IGNORED)
-    for row, (query, sentence) in enumerate(examples):
-        if query.intent is Intent.UNSUPPORTED:
-            tags[row] = _IGNORED
-        for role, span in (("target", sentence.target), ("anchor", sentence.anchor)):
-            if span:
-                tags[row, (starts[row] < span[1]) & (ends[row] > span[0])] = TAGS.index(role)
-    return {**batch, "tags": tags, "features": tokens.features.half().cpu(), "mask": tokens.mask.cpu()}
-
-
-def _labels(query: Query) -> dict[str, int]:
-    """The index of each slot's value, for the slots that this query's reading uses."""
-    values: dict[str, Any] = {"intent": query.intent}
-    if query.intent is not Intent.UNSUPPORTED:
-        values |= {
-            "perspective": query.perspective,
-            "relation": query.relation,
-            "anchored": bool(query.anchor),
-        }
-        for role, mention in (("target", query.target), ("anchor", query.anchor)):
-            values |= (
-                {f"{role}_{field}": value for field, value in asdict(mention).items()} if mention else {}
-            )
-    return {slot: SLOTS[slot].index(value) for slot, value in values.items() if slot in SLOTS}
+def _batch(encoder: SentenceEncoder, examples: Sequence[Example]) -> Batch:
+    tokens = encoder([example.text for example in examples])
+    roles, scopes = np.full(tokens.mask.shape, _IGNORED), np.full((*tokens.mask.shape, len(SCOPES)), -1)
+    for row, (example, offsets) in enumerate(zip(examples, tokens.offsets.tolist(), strict=True)):
+        text = example.text
+        for token, (start, end) in enumerate(offsets):
+            if end > start and example.intent not in UNTAGGED:
+                word = example.words[text.count(" ", 0, start)]
+                roles[row, token] = ROLES.index(word.role)
+                if word.role not in (FRAME, "unchecked"):
+                    second = word.second if example.intent in TWO_PARTS else -1
+                    scopes[row, token] = second, word.anchor, word.denied
+    return {
+        "features": tokens.features.half().cpu(),
+        "mask": tokens.mask.cpu(),
+        "intent": torch.tensor([tuple(Intent).index(example.intent) for example in examples]),
+        "perspective": torch.tensor([PERSPECTIVES.index(example.perspective) for example in examples]),
+        "roles": torch.from_numpy(roles),
+        "scopes": torch.from_numpy(scopes),
+    }

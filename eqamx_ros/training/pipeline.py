@@ -17,6 +17,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.data.coco import read_photos
 from eqamx_ros.data.dataset import Dataset
+from eqamx_ros.data.talk import read_talk
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
@@ -69,10 +70,12 @@ class Pipeline:
         encoders: Path | None,
         devices: int = 1,
         nodes: int = 1,
+        talk: Path | None = None,
     ) -> None:
         self.records = Dataset(data).scenes("train")
         if not self.records:
             raise InputError(f"{data} has no finished training scene; run `eqamx generate --out {data}`")
+        self.talk = read_talk(talk) if talk else []
         self.classes, self.photos = read_photos(photos) if photos else ((), [])
         del self.photos[recipe.photos :]
         self.recipe = recipe = recipe.with_photos(self.photos)
@@ -98,7 +101,9 @@ class Pipeline:
     def question_reader(self, schedule: Schedule) -> Prepared:
         with loading_encoder(find_encoder(ENCODERS["sentences"], self._encoders)) as folder:
             encoder = SentenceEncoder(folder)
-        sentences = language_batches(encoder, self.recipe.sentences, schedule.batch, self.recipe.seed)
+        sentences = language_batches(
+            encoder, self.recipe.sentences, schedule.batch, self.recipe.seed, self.talk
+        )
         return LanguageTraining(self.network.question_reader, schedule.lr, max(schedule.steps, 30)), sentences
 
     def gesture_reader(self, schedule: Schedule) -> Prepared:
@@ -187,7 +192,7 @@ class Pipeline:
     def calibration(self, schedule: Schedule) -> Prepared:
         solver = partial(Solver, self.network, self.lexicon, self.config.settings)
         trials = _progress(list(self.trials()), "Held-out questions")
-        table = calibration_table((t, solver(t.scene.objects).solve(t.query)) for t in trials)
+        table = calibration_table((t, solver(t.scene.objects).solve(t.request)) for t in trials)
         module = CalibrationTraining(self.network.calibration, schedule.lr, schedule.steps)
         return _on(table, module, schedule)
 

@@ -169,7 +169,7 @@ def test_asking_changes_no_scene_and_gives_the_same_answer_again():
 
 def test_a_crop_of_the_referent_shows_the_namer_what_it_is():
     answer = engine().ask(first_scene(), "what is that")
-    look = engine().solver(first_scene()).crop_look(answer.objects[0].id, 3)
+    look = engine().solver(first_scene()).crop_look(first_scene().row(answer.objects[0].id), 3)
     assert (engine().lexicon.words([answer.value, "banana", "laptop", "shoe"]).namer @ look).argmax() == 0
 
 

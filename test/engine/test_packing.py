@@ -92,10 +92,10 @@ def test_exported_programs_take_other_sizes_and_equal_eager(tmp_path):
     (exported,) = torch.export.load(tmp_path / "towers/patches.pt2").module()(pictures)
     torch.testing.assert_close(exported, model.towers.tower("patches")(pictures), atol=1e-3, rtol=0)
     features, mask = torch.randn(1, 48, 384), torch.arange(48)[None] < 5
-    slots = torch.export.load(tmp_path / "parts/read_question.pt2").module()(features, mask)[1:]
+    logits = torch.export.load(tmp_path / "parts/read_question.pt2").module()(features, mask)[:2]
     torch.testing.assert_close(
-        slots,
-        tuple(model.network.question_reader(features[:, :5], mask[:, :5]).values())[1:],
+        logits,
+        tuple(model.network.question_reader(features[:, :5], mask[:, :5]))[:2],
         atol=1e-3,
         rtol=0,
     )

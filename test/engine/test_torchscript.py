@@ -7,8 +7,8 @@ import torch
 from support.shipped import demo_lines, engine, first_scene
 from torch.utils._pytree import tree_leaves, tree_map
 
-from eqamx_ros.core.program import write_program
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine import loading
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.config import GRAPH, ModelConfig

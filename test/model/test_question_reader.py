@@ -1,6 +1,6 @@
 import torch
 
-from eqamx_ros.model.reader import SLOTS, QuestionReader
+from eqamx_ros.model.reader import QuestionReader
 from eqamx_ros.model.sentence_encoder import FEATURES
 from eqamx_ros.model.torchscript import from_torchscript, to_torchscript
 
@@ -13,13 +13,12 @@ def reader_and_batch():
 def test_padding_does_not_change_a_reading():
     reader, features, mask = reader_and_batch()
     padded, alone = reader(features, mask), reader(features[1:, :5], mask[1:, :5])
-    for slot in SLOTS:
-        torch.testing.assert_close(padded[slot][1], alone[slot][0])
-    torch.testing.assert_close(padded["tags"][1, :5], alone["tags"][0])
+    torch.testing.assert_close(padded.intent[1], alone.intent[0])
+    torch.testing.assert_close(padded.roles[1, :5], alone.roles[0])
 
 
 def test_torchscript_equals_eager_and_holds_no_device():
     reader, features, mask = reader_and_batch()
     scripted = from_torchscript(to_torchscript(reader), torch.device("cpu"))
-    torch.testing.assert_close(scripted(features, mask), reader(features, mask))
+    torch.testing.assert_close(tuple(scripted(features, mask)), tuple(reader(features, mask)))
     assert '"cpu"' not in str(scripted.inlined_graph)

@@ -6,7 +6,7 @@ import pytest
 from support.plain_truth import plain_answer
 from support.tabletop import seen, thing, world_of
 
-from eqamx_ros.core.terms import Perspective, Task
+from eqamx_ros.core.terms import PAPER_TASKS, Perspective, Task
 from eqamx_ros.sim.facts import Facts, members
 from eqamx_ros.sim.layout import make_world
 from eqamx_ros.sim.questions import draw_questions
@@ -42,7 +42,7 @@ def test_truth_agrees_with_a_plain_implementation(scenes):
             if not (truth := deduce(facts, query)).unclear:
                 assert plain_answer(world, visible, gestured, query) == (truth.value or truth.status), query
                 compared[query.task] += 1
-    assert min(compared[task] for task in Task) > 300
+    assert min(compared[task] for task in PAPER_TASKS) > 300
 
 
 def from_the_other_side(query):
@@ -73,8 +73,10 @@ def test_mirrored_words_from_across_the_table_have_the_same_answer(scenes):
 def test_tasks_and_answers_are_balanced(scenes):
     questions = draw(scenes)
     assert len(questions) == 24 * len(scenes)
-    answers = {task: Counter(t.value for q, t in questions if q.task is task and t.value) for task in Task}
-    for task in Task:
+    answers = {
+        task: Counter(t.value for q, t in questions if q.task is task and t.value) for task in PAPER_TASKS
+    }
+    for task in PAPER_TASKS:
         assert 0.09 < sum(query.task is task for query, _ in questions) / len(questions) < 0.16
     for task in (Task.EP, Task.OAC, Task.RG):
         assert answers[task]["yes"] / answers[task].total() == pytest.approx(0.5, abs=0.03)

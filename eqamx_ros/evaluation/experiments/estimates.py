@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from eqamx_ros.core.boxes import Floats
-from eqamx_ros.core.terms import Task
+from eqamx_ros.core.terms import PAPER_TASKS
 from eqamx_ros.data.questions import Question
 from eqamx_ros.evaluation.accuracy import MIN_OCCURRENCES
 
 MEAN = "Mean"
-COLUMNS = (*map(str, Task), MEAN)
+COLUMNS = (*map(str, PAPER_TASKS), MEAN)
 _RESAMPLES = 2000
 
 
@@ -44,7 +44,7 @@ Scores = dict[str, Estimate]  # by column
 
 def with_mean(scores: Scores) -> Scores:
     """The mean is added only where all eight tasks are there, so that rows stay comparable."""
-    if len(scores) < len(Task):
+    if len(scores) < len(PAPER_TASKS):
         return scores
     resamples = [score.resamples for score in scores.values() if score.resamples is not None]
     value = float(np.mean([score.value for score in scores.values()]))
@@ -69,7 +69,7 @@ class Scorer:
     def score(self, right: Floats) -> Scores:
         """`right` is (seeds, questions), NaN where not asked."""
         scores = {}
-        for task in map(str, Task):
+        for task in map(str, PAPER_TASKS):
             rows = [at for at, item in enumerate(self._expected) if item.task == task and right[0, at] >= 0]
             if rows:
                 scores[task] = self._macro(right, rows)

@@ -1,12 +1,12 @@
 """The figures that the paper prints, in percent. They come from its own data, and ours from other data."""
 
-from eqamx_ros.core.terms import Task
+from eqamx_ros.core.terms import PAPER_TASKS
 
 Figures = dict[str, float]
 
 
 def _row(*figures: float) -> Figures:
-    return dict(zip(map(str, Task), figures, strict=True))
+    return dict(zip(map(str, PAPER_TASKS), figures, strict=True))
 
 
 # Table 3, without and with VQ. Each figure with VQ is the best of four numbers of codebooks.

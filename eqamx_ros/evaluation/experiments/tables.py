@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eqamx_ros.core.terms import Task
+from eqamx_ros.core.terms import PAPER_TASKS
 from eqamx_ros.evaluation.experiments import published
 from eqamx_ros.evaluation.experiments.estimates import Estimate, Scorer, Scores, difference, with_mean
 from eqamx_ros.evaluation.experiments.trials import CAMERAS, Trials
@@ -18,7 +18,7 @@ CHANCE = "Chance"
 _GROUNDED = "Grounded model"
 _NAMES = {"dual_encoder": "Dual Encoder", "clip": "CLIP", "visualbert": "VisualBERT", "vilt": "ViLT"}
 _SITUATIONS = {"no_human": "no person", "gaze": "gaze", "point": "pointing", "both": "gaze and pointing"}
-_TASKS = [str(task) for task in Task]
+_TASKS = [str(task) for task in PAPER_TASKS]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.core.terms import VIEWS, Task
+from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import Question
 from eqamx_ros.model.paper.network import PaperNetwork
 from eqamx_ros.training.paper.features import Features, by_scene
@@ -24,7 +24,7 @@ from eqamx_ros.training.paper.recipe import PaperRecipe
 from eqamx_ros.training.stage import Table
 
 CAMERAS = {"all": list(VIEWS), "ego": ["ego"], "exo": ["exo"], "none": []}
-EACH_ALONE = tuple((str(task),) for task in Task)
+EACH_ALONE = tuple((str(task),) for task in PAPER_TASKS)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The words that people use for each value of a query, in the notation of `patterns`."""
+"""The words that people use for each part of a request, in the notation of `patterns`."""
 
 # A pattern cannot be wrapped, since each line is one alternative.
 # ruff: noqa: E501
@@ -16,9 +16,17 @@ RULES = {
         pointing (at|at|to|towards|toward|out|my finger at|(right|straight|directly) at|in the direction of)
         (pointing|looking) at
         (looking|looking|staring|gazing|glancing|gesturing|aiming|nodding|waving|peering|motioning) (at|at|at|towards)
-        (indicating|showing you|showing|referring to|touching|holding|holding|holding up|reaching for|tapping)
-        (pointing at|looking at|(focusing on|singling out|picking up|trying to show you|aimed at|facing|eyeing))
+        (indicating|showing you|showing|referring to|touching|reaching for|tapping)
+        (pointing at|looking at|(focusing on|singling out|trying to show you|aimed at|facing|eyeing))
     """,
+    "this": "that[$that]",
+    "aimed": "that[$aiming]",
+    "my_hand": "somebody[(my|my|my|his|her|their) (unchecked[(left|right)]||||||||||||) (hand|hand|hand|hands|palm)]",
+    "is_anyone": "(am somebody[i]|am somebody[i]|is somebody[(he|she|he|she|anyone|anybody|someone|somebody)]|are somebody[they])",
+    "anyone_is": "(somebody[i] am|somebody[(he|she)] is|somebody[(they|we)] are)",
+    "holding": "(holding|holding|holding|holding|(carrying|gripping|grasping|holding up|clutching|lifting|holding on to|picking up))",
+    "wearing": "(wearing|wearing|wearing|dressed in)",
+    "liquid": "(water|coffee|tea|milk|juice|wine|beer|soup|liquid|sugar|oil|ink)",
     "somebody": """
         (he|she|the person|the man|the woman|the speaker|this person|that guy|my finger|my hand)
         (he|she|the (user|human|lady|girl|boy|guy|kid|person in the $view)|my (arm|gaze|friend|index finger)|(his|her) (hand|finger))
@@ -52,17 +60,15 @@ RULES = {
     "surface": f"(table|table|desk|({'|'.join(names.SURFACES)}))",
     "furniture": f"($surface|$surface|({'|'.join(names.FURNITURE)}))",
     "sort": f"(({'|'.join(names.MODIFIERS)})|($shade||) (white|black|brown|gray|blue|red|green|yellow)|(big|small|little|large|long|other|same|whole|messy|side|wooden))",
-    "view": "(picture|image|photo|scene|scene|room|room|(frame|view|shot|video|photograph|area|space|camera feed|given image)|(kitchen|office|living room|bedroom|bathroom|lab|garage|hallway|classroom|workshop))",
+    "view": "(picture|image|photo|scene|scene|room|room|(frame|view|shot|video|photograph|area|space|camera feed|given image)|(picture|room))",
     "resting": "(lying|sitting|standing|placed|located|(kept|stacked|hanging|hung|mounted|stuck|resting|laying|arranged|piled|stored|put|fixed|parked|leaning|lined up|scattered|positioned|situated|attached))",
-    # Each of these only says where to look.
+    # Each of these only says to look at what is in view.
     "scene": """
-        on (the|the|the|the|this|that|my|our|your) $surface
-        (on|on|on|on top of|$resting on|$resting on|at|over on|around) the ($sort|||) $surface
-        ($resting||||) (on|on|on|in|in|inside|against|at) (the|the|the|the|my|that|a|) ($sort|||) $furniture
         in (the|the|the|this|this|my) $view
         (in (the|this) $view|in front of (me|you|us)|in (view|sight|your view|the camera)|on (screen|camera))
-        (on the $furniture in (the|this) $view|(in|at) the corner (of the ($view|$surface)|)|(on|at) the (edge|end) of the $surface|(on|in) the {word}|(on|at|within) (the|this) $view)
+        (in (the|this) $view|(on|at|within) (the|this) $view|in this $room)
     """,
+    "room": "(kitchen|office|living room|bedroom|bathroom|lab|garage|hallway|classroom|workshop|garden|basement)",
     "around": """
         $scene
         $scene
@@ -70,16 +76,57 @@ RULES = {
         ((anywhere|somewhere|here) $scene|$scene (anywhere|somewhere|here|there))
     """,
     "part": f"({'|'.join(names.PARTS)})",
-    # What people add to a name, and no part of a query can hold.
+    # What people add after a name, and no program can check.
     "aside": """
-        with (the|a|) ($sort|) ($part|$part|{word}) (on it|||)
-        (that|which|||) (i|you|we|he|she|my (wife|son|friend)) (bought|was (using|reading|drinking from)|just (used|had|put down)|brought|got (yesterday|today)|use|like|mentioned)
-        (that|||) (the (man|woman|person|girl|boy)|he|she) is (wearing|wearing|using|carrying|sitting on)
-        ((that|) you (can|) see|shown|that i am wearing|(for|from) (my|the) {word})
+        with (the|a|) ($sort|) $part
+        with (the|a|no|) ($part|writing|stripes|spots|dots|a crack|a pattern|my name|text|flowers|a picture|a stain|a hole) on (it|it|the side)
+        (that|which|||) (i|you|we|he|she|my (wife|son|friend)) (bought|was (using|reading|drinking from)|just (used|had|put down)|brought|got (yesterday|today)|use|like|mentioned|$did|$did $when|(used|had|dropped|left|asked for|showed you|washed) (earlier|before|$when|last))
+        (for|from) (my|the) ({word}|shop|store|party|kids|baby|dog|guests)
+        (from (yesterday|earlier|before|last (night|week)|this morning|$place|ikea)|that was (here|there) (before|earlier|yesterday)|made in $place)
+        (that|which) (is|is|looks|are|seems|isn't|is not) ($state|$state|$look|$hidden|made of $material)
+        (that|which) (says|reads|smells (of|like)|belongs to|tastes of|goes with|looks like a|is for|came with the|costs|weighs|needs) ({word}|{word}|me|$number)
+        (made (of|from|out of) $material|full of ($liquid|{word})|(labelled|labeled|marked|called|named) {word}|shaped like a {word}|filled with $liquid)
+        (to|i can|i could|you can|that i can) (drink|eat|read|(drink|eat) from|(write|cut|clean|play|wipe|cook|open it) with|sit on|wear)
+        (in|in|from) (the|the|my) ($room|$room|(other|next) room|car|attic)
+        (upstairs|downstairs|outside|next door|at home|at work|behind you|on the ceiling|in the corner|(on|at|near) the edge|facing (me|the wall|away)|upside down|on its side)
+        (within|less than|more than) ($number|a|half a) (meter|metre|meters|feet|inches|centimeters) (of|from) (me|you|the {thing})
+        (heavier|lighter|older|newer|cheaper|darker|cleaner|softer|hotter) than (the {thing}|that|a kilo)
+        the same (size|shape|brand|height|material|weight) as (the {thing}|that)
     """,
-    # Nor can it hold these, and they would only blur a name.
-    "opinion": "(weird|strange|funny|odd|nice|lovely|cute|stupid|damn|favorite|favourite|ugly|particular|other|other|same|funny looking)",
-    "look": "(round|square|flat|long|thin|shiny|metal|plastic|wooden|glass|fluffy|pointy|rectangular|striped|soft|sharp|transparent|circular|electronic)",
+    "state": """
+        (empty|full|open|closed|clean|dirty|broken|wet|dry|ripe|fresh|hot|cold|used|folded|locked)
+        (empty|full|open|closed|(half (full|empty)|rotten|cracked|sealed|unopened|damaged|torn|stained|lit|shut|cooked|frozen|plugged in|unplugged|tidy|messy|dusty|rusty|upright))
+    """,
+    "hidden": "(heavy|light|expensive|cheap|new|old|safe|dangerous|edible|valuable|fragile|waterproof|poisonous|healthy|tasty|mine|yours|dishwasher safe|charged|expired|spare)",
+    "material": "(wood|metal|glass|plastic|paper|steel|ceramic|leather|cloth|cardboard|rubber)",
+    # The same before a name.
+    "unseen": """
+        (empty|full|open|closed|clean|dirty|broken|wet|dry|ripe|fresh|hot|cold|used|unused|rotten|cracked|sealed|unopened|half empty|locked|dusty)
+        (heaviest|lightest|heavy|heavier|(most|least) (expensive|useful|recent|{word})|cheapest|newest|oldest|new|old|best|sharpest|cleanest|ripest|fullest|darkest|brightest|favorite|favourite|usual|expensive|spare|correct)
+        ((anna|john|tom|mary|sarah|peter|david|grandma|dad|mum|mom|{word})'s|my (wife|son|sister|friend|boss)'s)
+    """,
+    # These say nothing of which thing is meant.
+    "opinion": "(weird|strange|funny|odd|nice|lovely|cute|stupid|damn|ugly|particular|funny looking|bloody|silly)",
+    "look": "(round|square|flat|thin|shiny|metal|plastic|wooden|fluffy|pointy|rectangular|striped|soft|sharp|transparent|circular|electronic|edible|dangerous|fragile|broken|missing|unusual)",
+    "fetch": "(bring|bring|bring|give|give|hand|hand|pass|pass|fetch|get|get|grab|toss|throw|lend)",
+    "handle": """
+        (grab|take|get|fetch|hold|lift|bring|move|pick|pass|touch|push|grasp|use)
+        (open|close|clean|wash|wipe|empty|fill|remove|drop|pull|press|shake|cut|rinse|dry|fold|flip|rotate|turn|unplug|stir|peel|squeeze|water|charge|catch|carry|collect|retrieve|release|tap|inspect|scan|sort|stack|clear|discard|recycle|hide|raise|lower|shut|tilt|straighten|slice|pour|follow|avoid|approach|watch|polish|unscrew|tighten|nudge|grip|spill|break|kick|eat)
+        (pick up|pick up|pick up|put down|put away|throw away|throw out|turn (on|off|over)|switch (on|off)|lift up|clean up|tidy up|take away|hand over|bring over|plug in|hang up|set down|put back|take out|knock over|wipe down)
+        (go to|go to|move to|drive to|walk to|come to|head to|look at|reach for|let go of|get rid of|take hold of|hold on to|go over to|turn to|navigate to|step on|bump into|go near)
+    """,
+    "put": "(put|put|put|put|place|place|move|move|set|drop|(stack|leave|slide|throw|lay|pour|stick|hang|push|toss|insert|stand|rest|pop|load|store|dump|position))",
+    "carry": "(take|bring|carry|move|give|hand|pass|deliver|return|transfer|push)",
+    "order": """
+        ($can_you|$can_you|please||||||||)
+        (please|$can_you|||||||)
+        ((i (need|want|would like)|i'd like) you to|go ahead and|go (and|)|just|now|then|try to|help me|you can|kindly|quickly|carefully|gently|why don't you|be a dear and|do me a favour and|can you just|any chance you could|would you kindly|i was hoping you could|make sure you|time to|let's)
+    """,
+    "why": """
+        (please|please|for me|for me please|now|right away|carefully|gently|slowly|quickly|will you|would you|thanks|when you (can|get a chance|have a moment)|as soon as you can|if you would|for a second)
+        (so (that|) i can $verb (it|something|)|because i (need it|can't reach (it|)|am (busy|tired|thirsty))|i (need it|can't reach it|am (thirsty|hungry|cold|busy))|it is (mine|in the way|too far))
+    """,
+    "warning": "(it is (hot|sharp|fragile|mine|wet|dangerous|not yours)|please|okay|ever|yet|whatever you do|i am (still|) using it)",
     "greeting": """
         (hey|hi|hello|ok|okay|yo|good morning|excuse me|sorry) (robot|robot|there|buddy|computer|{word}|)
         (robot|so|and|now|well|ok|okay|alright|all right|right|um|uh|er|hmm|oh|please|but|wait|hey)
@@ -99,6 +146,7 @@ RULES = {
         (mate|dude|my friend|anyway|after all|again please|precisely|quickly|for sure|this time|or what|cheers)
         (i (can't|cannot) (tell|see|remember) (from here|)|i am (just|) (curious|not sure)|as far as you can (tell|see)|take your time|just (checking|wondering)|if (possible|any))
     """,
+    "correction": "(no sorry|sorry|i mean|no wait|no i mean|sorry i mean|or rather|uh no|scratch that) (the|the|)",
     "filler": "(um|uh|uh|um|er|erm|like|you know|hmm|ah|uhm|actually|just|really|kind of|well|$adverb)",
     "adverb": "(basically|honestly|possibly|even|currently|roughly|exactly|maybe|perhaps|sort of|i guess|then)",
     "side": "(side|hand side|side of the (table|table|desk|shelf|picture|image|room|screen|$surface)|of the (picture|image|photo|scene)|||)",
@@ -136,7 +184,7 @@ COLOR_WORDS = {
 }
 SIZE_WORDS = {
     "small": "(small|small|small|little|little|tiny|smaller|smallest|smallest|(short|shorter|shortest|tiniest|mini|littlest|small sized|really small))",
-    "large": "(large|large|big|big|bigger|biggest|larger|largest|(huge|giant|massive|great big|large sized|very big)|(tall|taller|tallest))",
+    "large": "(large|large|big|big|bigger|biggest|larger|largest|(huge|giant|massive|great big|large sized|long|longest|longer)|(tall|taller|tallest))",
 }
 
 # Before the noun, then after it. Corners are put together from their two words.
@@ -151,11 +199,11 @@ LOCATION_WORDS = {
     ),
     "front": (
         "(front|front|nearest|closest|nearer|closer|frontmost|near)",
-        "((in|at) the front (of the $surface|row|||)|in front|up front|in the foreground|closest|nearest)",
+        "((in|at) the front (of the $surface|row|||)|in front|up front|in the foreground|closest|nearest|closer|nearer)",
     ),
     "back": (
         "(back|back|farthest|furthest|rear|far|backmost|most distant)",
-        "((in|at) the (back (of the $surface|row|||)|rear|background)|(furthest|farthest|further) (away|back))",
+        "((in|at) the (back (of the $surface|row|||)|rear|background)|(furthest|farthest|further|farther) (away|back|))",
     ),
     "center": (
         "(center|centre|middle|middle|central)",
@@ -180,18 +228,26 @@ CORNER_WORDS = {
 OWNED_LOCATION_WORDS = {
     "left": "(on|on|to|at) {my} (far||||||) left (side|hand side||||)",
     "right": "(on|on|to|at) {my} (far||||||) right (side|hand side||||)",
-    "front": "((closest|nearest|closer|nearer|close|next) to {me}|(near|nearest) {me})",
+    "front": "((closest|nearest|closest|nearest|closer|nearer|close|next) to {me}|(near|nearest) {me})",
     "back": "(farthest|furthest|further|farther|far) (away|) from {me}",
 }
 RELATION_WORDS = {
-    "left": "(left of|to the left of|to the left of|on the left of|(on|to|at|) the left (hand|) side of|(towards the left of|left to|left from|left side of))",
-    "right": "(right of|to the right of|to the right of|on the right of|(on|to|at|) the right (hand|) side of|(towards the right of|on the right from|to the right from|right side of))",
-    "front": "(in front of|in front of|in front of|in front of|to the front of|ahead of|(before|infront of))",
-    "behind": "(behind|behind|behind|behind|in back of|at the back of|beyond|hidden behind)",
-    "above": "(above|above|above|over|on top of|on top of|on top of|atop|higher than|on the shelf above)",
-    "below": "(below|below|under|under|underneath|beneath|lower than|on the shelf (below|under))",
-    "next": "(next to|next to|next to|beside|beside|near|near|by|(close|closest|nearest) to|"
-    "(alongside|adjacent to|nearest|around|touching|besides|nearby|at the side of|surrounding))",
+    "left": "(left of|to the left of|to the left of|on the left of|(on|to|at|) the left (hand|) side of|(towards the left of|left from|left side of|further left than))",
+    "right": "(right of|to the right of|to the right of|on the right of|(on|to|at|) the right (hand|) side of|(towards the right of|on the right from|to the right from|right side of|further right than))",
+    "front": "(in front of|in front of|in front of|in front of|to the front of|ahead of|(before|infront of)|(closer|nearer) (to (me|you|the camera)|) than)",
+    "behind": "(behind|behind|behind|behind|behind|in back of|(beyond|hidden behind|tucked behind)|(further|farther) (away|back|from (me|you)) than)",
+    "above": "(above|above|above|above|over|(higher than|higher up than)|on the shelf above)",
+    "below": "(below|below|below|below|(lower than|lower down than)|on the shelf (below|under))",
+    "next": "(next to|next to|next to|beside|beside|near|near|by|close to|(alongside|adjacent to|around|besides|nearby|at the side of|surrounding|at))",
+    "on": "(on|on|on|on|on|on|on top of|on top of|(upon|atop|up on|over on|down on))",
+    "in": "(in|in|in|in|inside|inside|(inside of|within|down in))",
+    "under": "(under|under|under|underneath|underneath|beneath)",
+    "nearest": "((closest|nearest|closest|nearest|closer|nearer) to|nearest)",
+    "farthest": "(farthest|furthest|farthest|furthest|further|farther) (away|) from",
+    "larger": "(bigger|bigger|larger|larger|taller|longer) than",
+    "smaller": "(smaller|smaller|smaller|shorter|tinier) than",
+    "with": "(with|with|with|that has|containing|which has|that contains)",
+    "alike": "((of|with|in) the same $color as|that (matches|has) the $color of)",
 }
 PERSPECTIVE_WORDS = {
     Perspective.SPEAKER: """

@@ -3,41 +3,49 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from eqamx_ros.sim.phrasing.sentence import pick
+T = TypeVar("T")
+
+
+def pick(rng: np.random.Generator, options: Sequence[T]) -> T:
+    return options[int(rng.random() * len(options))]
 
 
 def _listed(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(","))
 
 
-# Things stand on these, so "on the table" says where to look, and "its left side" is a place on it.
+# Things stand on these.
 SURFACES = _listed("""
     table, desk, counter, shelf, floor, wall, ground, countertop, workbench, bench, bed, sofa, couch, carpet,
     rug, tabletop, worktop, coffee table, dining table, kitchen table, kitchen counter, bookshelf, nightstand,
     windowsill, side table""")
-# "On the chair" and "in the fridge" say where to look as well.
 FURNITURE = _listed("""
     chair, armchair, stool, cabinet, cupboard, drawer, wardrobe, closet, dresser, fridge, refrigerator, sink,
     stove, oven, door, window, ceiling, rack, stand, cart, trolley, kitchen island, sideboard, bookcase,
     mantel, fireplace, whiteboard, board, hook, ledge, tv stand, ottoman, radiator, stairs, bathtub, mat,
     tablecloth, seat, workspace, pegboard, dishwasher, shelving unit""")
-# "What is in the bowl" is about the things at the bowl.
 HOLDERS = _listed("""
     bowl, plate, box, basket, tray, cup, mug, glass, jar, pot, pan, vase, bag, bin, bucket, dish, saucer,
     container, cutting board, toolbox, backpack, pencil case, fruit bowl, crate, napkin, book, holder""")
 PARTS = _listed("""
     handle, lid, cap, label, cover, logo, button, knob, leg, strap, screen, top, frame, stripe, sticker,
     wheel, door, drawer, cushion, leaf, sleeve, shade, base, tip, cord, pocket""")
+CLOTHES = _listed("""
+    hat, cap, shirt, t-shirt, jacket, coat, sweater, hoodie, dress, scarf, tie, glasses, sunglasses, watch,
+    glove, helmet, mask, apron, shoe, jeans, trousers, shorts, backpack, ring, headphones, top, jumper""")
+PEOPLE = _listed("""
+    person, person, person, man, man, man, woman, woman, guy, lady, girl, boy, child, kid, worker, user""")
 MODIFIERS = _listed("""
-    wooden, plastic, metal, glass, paper, ceramic, leather, steel, cardboard, rubber, empty, open, closed,
-    old, new, round, square, striped, shiny, dirty, folded, electric, toy, kitchen, coffee, tea, water, wine,
+    wooden, plastic, metal, glass, paper, ceramic, leather, steel, cardboard, rubber,
+    round, square, striped, shiny, folded, electric, toy, kitchen, coffee, tea, water, wine,
     baby, dog, travel, sports, transparent, clear, long, flat, fluffy, stuffed, cooking, cutting, measuring,
-    wireless, usb, half, full, stainless steel, wood, wicker, cotton, wool, porcelain, marble, cast iron,
-    disposable, reusable, decorative, framed, potted, clean, broken, spare, portable, folding, rolling,
-    reading, office, desk, table, wall, floor, ceiling, hand, gaming, cleaning, frozen, sliced, fresh,
+    wireless, usb, stainless steel, wood, wicker, cotton, wool, porcelain, marble, cast iron,
+    disposable, reusable, decorative, framed, potted, portable, folding, rolling,
+    reading, office, desk, table, wall, floor, ceiling, hand, gaming, cleaning, frozen, sliced,
     rectangular, thick, thin""")
 # Nothing that a camera sees.
 NOTIONS = _listed("""
@@ -61,7 +69,8 @@ _OTHERS = _listed("""
     wok, donut, soda, beer, juice, milk, water, coffee, tea, rice, sugar, salt, flour, jam, cereal, snack,
     biscuit, torch, spanner, trowel, mallet, chisel, multimeter, duct tape, highlighter, binder, diary, file,
     paper, map, painting, picture, photo, photograph, sign, statue, ornament, sculpture, blind, heater, duvet,
-    sheet, purse, t-shirt, hoodie, coat, jeans, sneaker, cap, cube, cylinder, sphere, brick, stick, stone,
+    sheet, purse, t-shirt, hoodie, coat, jeans, sneaker, cap, cube, cube, cube, block,
+    lid, cylinder, sphere, brick, stick, stone,
     wire, plug, switch, fruit, vegetable, tool, toy, food, drink, device, machine, appliance, utensil,
     furniture, animal, bird, person, person, person, man, woman, child, kid, boy, girl, guy, baby, lady,
     human, hand, robot, gripper, hair, car, flag, tree, ticket, letter, package, receipt, medicine, money,
@@ -72,7 +81,7 @@ _AWKWARD = _listed("""
     tin can, back scratcher, tank top, top, watch, safe, stand, match, saw, scale, notice, pointer,
     counter top, light bulb, night light, lamp shade, coloring book, name tag, place mat, back pack,
     front door,
-    pair""")
+    pair, drill, brush, iron, tape, plant, drink, box, clamp, mop""")
 _AMOUNTS = _listed("""
     can, bottle, box, bag, cup, glass, jar, bowl, piece, slice, roll, pack, stack, bunch, tube, carton, loaf,
     bar, pile, set, packet""")
@@ -90,7 +99,7 @@ class Names:
 
     def thing(self, rng: np.random.Generator) -> str:
         """The plain name of something real."""
-        return pick(rng, pick(rng, (*[self._household] * 7, _OTHERS, _OTHERS, SURFACES + FURNITURE + PARTS)))
+        return pick(rng, pick(rng, (*[self._household] * 7, _OTHERS, _OTHERS, SURFACES + FURNITURE)))
 
     def word(self, rng: np.random.Generator) -> str:
         """Any word that could be a noun."""

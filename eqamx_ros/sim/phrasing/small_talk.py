@@ -9,10 +9,10 @@
 _CHAT = """
     (hello|hi|hey|good (morning|evening|night|afternoon)|bye|goodbye|see you (later|tomorrow)) (robot|there||)
     (thanks|thank you (very much|so much|)|cheers|sorry|never mind|forget it|no problem|you're welcome|my bad)
-    (yes|no|okay|ok|yeah|nope|sure|maybe|stop|wait|cancel|help|what|why|wow|oops|great|cool|really|test|you)
+    (okay|ok|maybe|stop|wait|cancel|help|what|why|wow|oops|great|cool|really|test|you)
     ($filler|$greeting|$closing) ($filler||)
     (good|nice|great|bad|terrible) (job|work|robot|one|try|answer|idea|to meet you|weather today)
-    that is (right|wrong|correct|not right|all|enough|it|funny|amazing|interesting|fine|not what i meant)
+    that is (all|enough|funny|amazing|interesting|fine)
     how (are you (doing|today|feeling|)|is it going|was your (day|weekend)|old are you|do you (work|do|feel))
     (who|what|where) (are you|am i|are we|are you from|are you doing|made you|is there|is speaking)
     what is (your|my|his|her) (name|age|job|purpose|battery level|problem|opinion|address|birthday|plan)
@@ -21,18 +21,20 @@ _CHAT = """
     (can|do|could|will) you (hear me|see me|help me|understand|dance|sing|speak (french|german)|sleep|dream)
     do you (like|love|want|need|remember|use|enjoy|hate|believe in|sell) (me|music|{word}|{some}|{the})
     do you have (a name|feelings|a minute|time|any (idea|questions|advice|plans)|a family|an opinion)
-    what (can you do|do you (see|think|want|mean|know)|did you say|happened|is (up|new|going on|happening|wrong))
+    what (can you do|do you (think|want|mean|know)|did you say|happened|is (up|new|going on|happening|wrong))
     (i am|we are|he is|she is|you are|they are) (so|very|not||) (tired|hungry|late|happy|done|back|right|{word})
     (i|we|they|my (mom|boss|friend)) (went to|talked about|love|hate|saw|bought|work at|forgot) (the|a|) {word}
     (let's|we should|i will|i have to|i am going to) (go|leave|start|eat|call|try) (home|now|later|again|{word}|)
     (the meeting|the train|dinner|the show|class) (starts|is|was|ends|leaves) (at (five|noon|8)|late|tomorrow)
     (it is|it was|it looks) (raining|cold|hot|late|a nice day|dark|getting late|sunny) (outside|today|in here|)
     (thanks for watching|please subscribe|blank audio|music|applause|testing one two three|can i ask you something)
-    (the|no the|i mean the) (first|second|third|last|former|latter) (one|one|)
-    (long time no see|have a (lovely|good) (evening|day)|you must be joking|hang (on|in there) (a second|)|i know right|fair enough|of course|exactly|approved|got it|go on|(absolutely|of course|maybe) not|not (really|now|yet)|anything else|is it (dark|light|bright))
+    this is (my|our|a|the) ($notion|friend|wife|boss|fault|house|turn|first time|favorite song|life)
+    (this|that) is (so|not|really|) (great|hard|boring|ridiculous|taking (forever|too long)|{word})
+    forget (it|that|about (it|that)|what i (said|asked)|everything|my $notion)
+    (long time no see|have a (lovely|good) (evening|day)|you must be joking|hang (on|in there) (a second|)|i know right|fair enough|approved|got it|go on|(absolutely|of course|maybe) not|not (really|now|yet)|anything else)
     is (that|this|it) (ok|okay|so|all|true|right|clear|enough|possible|normal|important|a (joke|problem|good idea|yes|no)|the (best you can do|end|truth))
-    (do you see what i mean|where (was i|were we)|what is (the point|that about|that supposed to mean|with you|the use)|what was (that (noise|sound)|i saying)|what (room|place|city) is this)
-    (both|neither|none|all|either) (of them|of those|one|)
+    (do you see what i mean|where (was i|were we)|what is (the point|that about|that supposed to mean|with you|the use)|what was (that (noise|sound)|i saying)|what (country|city) is this)
+    (both|all|either) (of them|of those|one|)
 """
 _KNOWLEDGE = """
     what (time|day|year|date|month|season) is it (now|today|in (london|tokyo|{word})||)
@@ -40,83 +42,53 @@ _KNOWLEDGE = """
     what is the (capital|population|meaning|history|currency|definition|square root|speed|origin) of $topic
     what is the (biggest|largest|smallest|tallest|longest|fastest) $feature (in the world|on earth|in $place|)
     what is the name of (the (president|king|queen|capital) of $place|your (maker|creator)|(that|this) (song|film))
-    what (is|are|is a|is an|was|causes) ({word}|love|gravity|photosynthesis|ai|inflation|{name})
+    what (is|are|is a|is an|was|causes) ({word}|love|gravity|photosynthesis|ai|inflation|{thing})
     (what is|how much is|calculate) $number (plus|minus|times|divided by|percent of) $number
     how many $units (are|are there|) in (a|an|one|the) (week|year|day|hour|mile|kilo|month|alphabet|world|{word})
     how many (people|countries|languages|states|planets|stars) (live|are there|are) in ($place|the world|space)
     how many (legs|sides|wheels|moons|eyes|players|calories|bones) (does|do) (a {word}|a spider|you|mars) have
     how many (times|years|days|hours|minutes) (did|have|until|since|do) (i|you|we|christmas) ({word}|)
     how many {kinds} (should i (buy|take|eat|order)|do i need|did (i|you|we) (buy|sell|eat)|were sold|fit in a box)
-    (who|when|why) (is|was|won|wrote|invented|discovered|built|did|does) (the|) ($topic|{name}) ({word}||)
+    (who|when|why) (is|was|won|wrote|invented|discovered|built|did|does) (the|) ($topic|{thing}) ({word}||)
     where (is|is|was) ($place|mount everest|the (eiffel tower|nearest (station|hospital|bank|restaurant)))
     where (do|did|does|can|should) (you|i|we|he|penguins) (live|go|come from|work|park|eat|buy {a}|sleep)
-    how (do|can|should|would) (i|you|we) (make|cook|get to|spell|say|fix|learn|use|open|clean) ($topic|{the})
+    how (do|can|should|would) (i|you|we) (make|cook|get to|spell|say|fix|learn|use) $topic
     how (far|long|old|tall|big|deep|hot) is (the moon|the sun|the ocean|$place|a {word}|a marathon)
     (is there|do you think there is) (a god|life (on mars|after death)|a (way|chance|reason|problem)|any (news|hope))
     is (it|today|tomorrow) (raining|going to (rain|snow)|monday|friday|late|cold outside|a holiday|true|time to go)
     is ($place|the earth|the sun|a {word}) (round|flat|a (country|star|city|planet)|in $place|bigger than $place)
-    what $color (is (the sky|grass|love|the sea)|do you (like|prefer|get if you mix {some_color} and {some_color}))
-    what $color (should i (wear|paint {the}|buy|choose)|goes (well|) with {some_color}|suits me)
+    what $color (is (the sky|grass|love|the sea)|do you (like|prefer|get if you mix {color} and {color}))
+    what $color (should i (wear|paint {the}|buy|choose)|goes (well|) with {color}|suits me)
     (which|what) ($feature|team|language|movie|book|way|bus) (is (best|the best|playing)|won|should i (take|see))
     what (does {word} mean|should i (do|eat|wear|cook|watch)|is for (dinner|lunch)|is on (tv|my calendar|tonight))
     (tell me about|explain|define|translate|search the web for|what do you know about|spell) $topic
 """
-_COMMANDS = """
-    $please (pick up|grab|take|bring me|give me|hand me|pass me|fetch|get me|get|lift|hold|pass) ({the}|{the}|{a})
-    $please (open|close|clean|wash|move|push|drop|throw away|fill|empty|remove|turn (on|off|over)|wipe|cut) {the}
-    $please (put|place|move|set|stack|leave|slide) {the} (down|away|here|there|$scene|(next to|on|in) {other})
-    $please (pick|put|turn|switch|throw|hang|paint|make) {the} (up|down|off|on|away|{some_color})
-    $please (go|move|turn|look|drive|come|step|walk) (left|right|forward|back|here|around|up|home|to {the})
-    $please (tell me a (joke|story)|sing (me|) a song|play (some|) (music|{word})|call (mom|{word})|follow me)
-    $please (set (a timer|an alarm) for $number (minutes|)|remind me to {word}|order (a pizza|{a})|make (me|) tea)
-    $please (stop|shut down|be quiet|speak up|repeat that|say that again|start over|wake up|take a (photo|picture))
-    $please (count (to|down from|up to) $number|show me (the (news|way|weather)|a trick)|find (a recipe|a hotel))
-    (describe (the $view|what you see|yourself)|(don't|do not|never) (touch|move|drop|break) {the})
-    (can|may|could|should) i (have|borrow|use|take|eat|drink|keep|buy|throw away) {the}
-    (i want|i need|i would like|i'll have) (some (water|help|coffee|sleep)|to (go|buy {a}|use {the})|a break)
-"""
-_OTHER_PROPERTIES = """
-    how (heavy|big|old|tall|long|wide|expensive|hot|far|full|much|far away|large|small|good) {is} {the}
-    how much (does {the} (cost|weigh|hold)|did {the} cost|(water|coffee|milk) is (left|) in {the})
-    what {is} {the} (made of|made from|for|used for|worth|doing|good for|about|filled with|wearing)
-    what (material|brand|size|shape|price|weight|flavor|model|temperature|texture|language) {is} {the}
-    (what is|$tell) the (weight|price|size|shape|brand|material|height|cost|purpose|owner|age|volume) of {the}
-    (who (owns|made|bought|left|moved|broke|put|took|is using|gave you) {the}|whose {kind} is $that|who is $that)
-    (why {is} {the} (here|there|{some_color}|broken|$scene)|when did (i|you|we) (buy|get|move|last see) {the})
-    {is} {the} (heavy|clean|dirty|empty|full|hot|cold|open|closed|broken|safe|mine|yours|expensive|edible|sharp)
-    {is} {the} (made of (wood|metal|glass|plastic)|(switched|turned|plugged) (on|off|in)|ripe|fresh|new|working)
-    {is} {the} (bigger|smaller|heavier|taller|better|older|darker|cheaper|longer) than {other}
-    {is} {the} (the same (size|shape|weight|height|brand|price|material) as|a different $color (from|than)) {other}
-    (which is (bigger|heavier|better|smaller|cheaper) {the} or {other}|are {the} and {other} different colors)
-    (what does {the} (say|do|cost|weigh|taste like|smell like|mean)|what is (written on|printed on|wrong with) {the})
-    (does {the} (work|belong to (me|you)|fit|smell|need (charging|washing)|have a lid)|how does {the} work)
-    ($please read {the}|what (can|should) i do with {the}|where did (you|i|we) (buy|get) {the})
-    {is} {the} (still|) (on|off|locked|running|charged|wet|dry|ready|done|alive|real|dangerous|dishwasher safe|fragile|big|small|upside down|moving|any good)
-    (what $color is|where is|what is|is there|how many are like) the ({thing}|one) (that is not|that isn't|which is not|without) ({some_color}|{placed})
-    how many {kinds} (are not|aren't) ({some_color}|{placed})
-    (what $color is|what is|where is|) the (second|third|fourth) ({thing}|one|$thing) from the (left|right|top|bottom)
-    (are (these|those|they|the two|these two|the two {some}|they (all|both))|do (they|these) (all|both|) have) the same ($color|$color|size)
-    (how many {name} and {thing} (are there|do you see)|how many fingers am i holding up|is {the} (closer|nearer|further) (to|from) (me|you) than {other})
-    (how many (different|) (colors|colours) (are there|do you see|does {the} have)|are there more {some} (than|or) {some}|is there anything (sharp|edible|dangerous|wrong|missing))
-    what $color (are ({some}|{word}) (usually|normally|in general)|was {the} (before|originally)|should {the} be|would (go|look good) with {the})
-    (what is (he|she|the (man|woman|person)) (doing|saying|thinking|called)|how old is (he|she|that (man|woman))|is (he|she) (happy|sitting|smiling|asleep))
-    (where (should|shall|do) i put {the}|where does {the} (go|belong|come from)|where (was|were) {the} made|how many {kinds} (can|should|will) (i|you|it) (carry|hold|make|need))
-    how (far|close) {is} {the} (from|to) ({other}|me|you)
+# Orders that are about no thing in view.
+_ORDERS = """
+    $order (go|move|turn|look|drive|come|step|walk) (left|right|forward|back|here|around|up|home|away|closer|to sleep|faster|to the $room)
+    $order (tell me a (joke|story)|sing (me|) a song|play (some|) (music|{word})|call (mom|{word})|follow me)
+    $order (set (a timer|an alarm) for $number (minutes|)|remind me to {word}|(order|buy) (a pizza|{a})|make (me|) (tea|dinner|a sandwich))
+    $order (stop|shut down|be quiet|speak up|repeat that|say that again|start over|wake up|take a (photo|picture|break|note|seat|guess))
+    $order (count (to|down from|up to) $number|show me (the (news|way|weather)|a trick)|find (a recipe|a hotel))
+    $order (give me (a (minute|second|hand|break|hint)|some (advice|time)|a $notion)|hold on|take (your time|care|it easy)|get (ready|going|lost|some rest)|clean up|turn (it|the volume) (up|down)|move on|bring it on|keep going)
+    (describe yourself|(don't|do not|never) (worry|move|go|do that|be (silly|late|rude)|stop|talk|bother|give up))
+    (i want|i need|i would like|i'll have) ((some|) (help|sleep|advice|to (rest|think|know))|to (go|buy {a})|a (break|minute|$notion))
 """
 # The robot hears itself, so its own answers are among the statements.
 _STATEMENTS = """
-    {the} {is} ({some_color}|{some_color}|not {some_color}|{placed}|$scene)
+    {one} {is} ({color}|{color}|not {color}|{placed}|{placed}|$scene)
     {the} {is} (so|very|really|too|||) (nice|mine|broken|dirty|heavy|new|empty|beautiful|ugly|old|gone|{word})
-    (yes|no|i think|||) ($that|$that|it|the one you mean|{the}) is (probably|not|||||) {a}
+    (yes|i think|||) ($that|$that|it|the one you mean|{the}) is (probably|not|||||) a {thing}
     (yes|no|||) there (is ({a}|no {kind}|one {kind})|are ($number|no|$number|some) {some}) ($scene||)
     (yes|no|sorry||) i (see|can see|do not see|don't see|cannot see|can't see|found|cannot find) ({a}|any {some})
     i (see|count|counted|can see|found) $number {some}
-    (do you mean|did you mean|which one do you mean) {the} or ({other}|the {some_color} one)
+    (do you mean|did you mean|which one do you mean) {the} or ({one}|the {color} one)
     (which (one|{kind}) do you mean|do you mean {the}|i am not sure which (one|{kind}) you mean)
-    (yes|no|) {the} (is (not|) the same $color as {other}|is {some_color} (and|but) {other} is {some_color})
-    (yes|no|) (they are (both {some_color}|(not|) the same $color)|both are {some_color}|they differ in $color)
+    (yes|no|) {the} (is (not|) the same $color as {one}|is {color} (and|but) {one} is {color})
+    (yes|no|) (they are (both {color}|(not|) the same $color)|both are {color}|they differ in $color)
     (yes|no|) you are (not|) $aiming {the}
     (that is|it is|you) (described|described it|said|meant|) from (your|my|a neutral|the speaker's) $viewpoint
+    you (do not|) want me to (bring|pick up|touch|put|move|$handle) {the}
     (sorry|) i (can only answer|cannot answer|can't answer|answer) (that|questions about (objects|what i see))
     (sorry|) i (have no (picture|camera images)|did not understand (that|the question)|don't know|cannot tell)
     (i|we|she|he|somebody) (like|love|bought|broke|dropped|used|washed|made|hate|moved|ate|sold) ({the}|{a})
@@ -130,14 +102,14 @@ _AFFAIRS = """
     how many ($units|$notion) (are|are there|do i (have|get|need)|does it take|is it) (in|to|for|until|on) $matter
     ($tell|$ask|show me|find (me|)|look up|search for|check (on|)) (my|the|a|some) $notion ($when|(for|about|to) $matter)
     (is|was|has|did|does|will) (my|the|the|our) $notion ({word}|ready|over|good|due|cancelled|arrived|here|safe|a $notion) $further
-    $please $verb $matter $further ($further|)
+    $please $verb (my|the|a|your|our|some) $notion $further ($further|)
     (can|could|should|did|do|will|must) $who $verb $matter $further
     (how|when|where|why|what) (do|did|can|should|would|will) $who $verb ($matter|) $further
     (i|we) (want|need|would like|have|forgot|am going|am trying|can't wait) to $verb $matter $further
     $who $did ($matter|{a}) $further ($further|)
     $tell ($if|when|why|how) ($who (can|should|will) $verb $matter|my $notion is {word}) $further
     ((add|put) {some} (to|on)|(is|are) {some} on|(did i|do i) (put|have) {a} on|take {the} off) my (shopping|grocery|todo|wish) list
-    ((don't|do not) forget|remember|remind me about|be careful with|watch out for|never mind|thanks for|enough about) ({the}|$matter)
+    ((don't|do not) forget|remind me about|never mind|thanks for|enough about) ({the}|$matter)
     (is it (time|ok|safe|possible|allowed|hard|better) (to $verb|for) $matter|{the} (needs|has|ought|seems|used) to $verb $further)
 """
 _NOISE = """
@@ -147,16 +119,4 @@ _NOISE = """
     ({foreign}|{foreign} {foreign}|{foreign} {foreign} {foreign} {foreign})
     (que es eso|wie geht es dir|was ist das|bonjour comment ca va|donde esta el bano|ciao come stai|asdf|qwerty)
 """
-SPOKEN = "\n".join(
-    block.strip()
-    for block in (_CHAT, _KNOWLEDGE, _COMMANDS, _OTHER_PROPERTIES, _STATEMENTS, _AFFAIRS, _AFFAIRS, _NOISE)
-)
-
-HELD_OUT = """
-    (speak of the devil|sleep tight|you have got to be kidding|what a day this has been|chin up)
-    (what year did the war end|how many strings has a violin|where does the president live|is pluto a planet)
-    (which river runs through $place|what is the boiling point of water|is there a train to $place tonight)
-    (toss|rinse|unplug|hide|shake) {the}
-    (is {the} waterproof|how fragile {is} {the}|what year was {the} made|who does {the} belong to)
-    ({the} was a gift from my aunt|i never liked {the}|somebody spilled juice on {the})
-"""
+SPOKEN = "\n".join(block.strip() for block in (_CHAT, _KNOWLEDGE, _ORDERS, _STATEMENTS, _AFFAIRS, _NOISE))

@@ -1,21 +1,13 @@
 """What happens to a sentence between the mind and the transcript: contractions, fillers and slips."""
 
-import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
 
-from eqamx_ros.core.terms import COLORS
-from eqamx_ros.sim.phrasing.lexicon import (
-    COLOR_WORDS,
-    LOCATION_WORDS,
-    PERSPECTIVE_WORDS,
-    RELATION_WORDS,
-    SIZE_WORDS,
-)
-from eqamx_ros.sim.phrasing.names import Names
+from eqamx_ros.core.tags import FRAME, Word
+from eqamx_ros.sim.phrasing.names import Names, pick
 from eqamx_ros.sim.phrasing.patterns import expand
-from eqamx_ros.sim.phrasing.sentence import pick
 
 _CONTRACTIONS = {
     "what is": "(what's|what's|whats)",
@@ -29,23 +21,24 @@ _CONTRACTIONS = {
     "color is": "color's",
     "colour is": "colour's",
     "one is": "one's",
-    "can you": "(can ya|can u)",
+    "who is": "who's",
+    "he is": "he's",
+    "she is": "she's",
 }
-_CONTRACTIBLE = re.compile(rf"\b({'|'.join(_CONTRACTIONS)})(?= )")
 _MISHEARD = {
     "right": "(write|rite|wright|ride)",
     "left": "(lift|laughed|loft)",
     "front": "(fun|frond|fronts)",
-    "back": "(bag|bac|beck)",
+    "back": "(bac|beck)",
     "center": "(centered|sender|centre)",
     "next": "(necks|neck|nest)",
     "behind": "(be hind|behind a)",
-    "red": "(read|read|rad|bread)",
+    "red": "(read|read|rad)",
     "blue": "(blew|blew|blu)",
     "green": "(grain|greens)",
     "gray": "(great|grade|grey)",
-    "white": "(wide|wight|quite)",
-    "black": "(block|blank)",
+    "white": "(wight|whit)",
+    "black": "(blak|blank)",
     "pink": "(ping|pinked)",
     "color": "(collar|caller|colored|coler|cooler|colors|culler)",
     "colour": "(collar|caller|coloured|colur|colours)",
@@ -68,15 +61,15 @@ _MISHEARD = {
     "object": "(objects|subject|objet)",
     "to": "(too|two|2)",
     "one": "(won|1|when|want)",
-    "of": "(off|have|a|or)",
+    "of": "(off|have|a)",
     "in": "(and|on|than|an)",
     "on": "(in|and|own)",
-    "the": "(a|da|teh|they|there)",
+    "the": "(da|teh|they|there)",
     "i": "(eye|a)",
     "am": "(and|m|i'm|em)",
     "your": "(you're|ur|you)",
     "you": "(u|ya)",
-    "are": "(our|r|or|is|a)",
+    "are": "(our|r|is)",
     "whose": "who's",
     "its": "it's",
     "at": "(it|out|add|that)",
@@ -90,53 +83,54 @@ _MISHEARD = {
     "perspective": "(prospective|perspectives|respective)",
 }
 _SMALL_WORDS = frozenset(("the", "a", "an", "is", "are", "of", "to", "do", "am", "at", "in", "there"))
-# Without one of these the meaning is lost, so none is swapped for a word that only starts like it.
-_TELLING = frozenset(
-    re.findall(
-        r"[a-z]+",
-        str((COLOR_WORDS, SIZE_WORDS, LOCATION_WORDS, RELATION_WORDS, PERSPECTIVE_WORDS, COLORS))
-        + "color colour many where what same that this these those not other pointing looking count your",
-    )
-)
-# Chances for each word of a careless sentence. Over ten words they add up to one or two slips.
-_MISHEAR, _DROP, _DOUBLE, _FILL, _MISTYPE, _SWAP, _JOIN = 0.1, 0.1, 0.015, 0.04, 0.02, 0.07, 0.01
+# Chances for each word of a careless sentence. Over ten words they add up to about one slip.
+_MISHEAR, _DROP, _DOUBLE, _FILL, _MISTYPE, _SWAP = 0.08, 0.12, 0.015, 0.03, 0.02, 0.02
 _RESTART = 0.08  # of careless sentences: "what is, what colour is that"
-_WORD_OR_NAME = re.compile(r"[<\[].*?[>\]]\S*|\S+")
+_CONTRACT = 0.45
 
 
-def contract(marked: str, rng: np.random.Generator) -> str:
-    return _CONTRACTIBLE.sub(
-        lambda words: expand(_CONTRACTIONS[words[0]], rng) if rng.random() < 0.4 else words[0], marked
-    )
+def contract(words: Sequence[Word], rng: np.random.Generator) -> list[Word]:
+    """With some pairs of words run together. Each keeps the tags of its first word."""
+    said: list[Word] = []
+    for word in words:
+        pair = f"{said[-1].text} {word.text}" if said and word.role == FRAME and word is not words[-1] else ""
+        if pair in _CONTRACTIONS and rng.random() < _CONTRACT:
+            said[-1] = said[-1]._replace(text=expand(_CONTRACTIONS[pair], rng))
+        else:
+            said.append(word)
+    return said
 
 
-def garble(marked: str, rng: np.random.Generator, names: Names) -> str:
-    """The sentence from a careless speaker, typist or recogniser. Names stay as they are."""
-    words = _WORD_OR_NAME.findall(marked)
-    text = ""
-    for word, before in zip(words, ["", *words], strict=False):
-        joined = word.isalpha() and before.isalpha() and rng.random() < _JOIN
-        # A strange word beside a name would pass for part of it.
-        swapped = word.isalpha() and word not in _TELLING and before.isalpha() and rng.random() < _SWAP
-        text += " " * (not joined) + (names.lookalike(word, rng) if swapped else _slip(word, rng))
+def garble(words: Sequence[Word], rng: np.random.Generator, names: Names) -> list[Word]:
+    """The sentence from a careless speaker, typist or recogniser. Names and numbers stay as they are."""
+    said: list[Word] = []
     if len(words) > 3 and rng.random() < _RESTART:
-        start = takewhile(str.isalpha, words[: rng.integers(1, 4)])
-        text = f"{' '.join(start)} {expand('(um|uh|i mean|sorry||)', rng)} {text}"
-    return text
+        said += takewhile(lambda word: word.role == FRAME, words[: int(rng.integers(1, 4))])
+        said += map(Word, expand("(um|uh|i mean|sorry||)", rng).split())
+    for at, word in enumerate(words):
+        if word.role in ("name", "number", "rank", "verb"):
+            said.append(word)
+            continue
+        if rng.random() < _FILL:
+            said += map(Word, expand("$filler", rng).split())
+        # A strange word beside a phrase would pass for part of it.
+        alone = all(each.role == FRAME for each in words[max(at - 1, 0) : at + 2])
+        text = names.lookalike(word.text, rng) if alone and rng.random() < _SWAP else _slip(word, rng)
+        said += (word._replace(text=piece) for piece in text.split())
+    return said or list(words)
 
 
-def _slip(word: str, rng: np.random.Generator) -> str:
-    mishear, drop, double, fill, mistype = rng.random(5)
-    if word in _SMALL_WORDS and drop < _DROP:
+def _slip(word: Word, rng: np.random.Generator) -> str:
+    text, (mishear, drop, double, mistype) = word.text, rng.random(4)
+    if text in _SMALL_WORDS and word.role == FRAME and drop < _DROP:
         return ""
-    if word in _MISHEARD and mishear < _MISHEAR:
-        return expand(_MISHEARD[word], rng)
-    if fill < _FILL:
-        return f"{expand('$filler', rng)} {word}"
-    if word.isalpha() and double < _DOUBLE:
-        return f"{word} {word}"
-    if word.isalpha() and len(word) > 3 and mistype < _MISTYPE:
-        at = rng.integers(1, len(word) - 1)
-        middle = pick(rng, (word[at + 1] + word[at], word[at + 1], word[at] + word[at : at + 2]))
-        return word[:at] + middle + word[at + 2 :]
-    return word
+    # A short word that is misheard as another, as "in" is for "on", would teach the wrong meaning.
+    if text in _MISHEARD and mishear < _MISHEAR and (word.role == FRAME or len(text) > 2):
+        return expand(_MISHEARD[text], rng)
+    if double < _DOUBLE:
+        return f"{text} {text}"
+    if text.isalpha() and len(text) > 3 and mistype < _MISTYPE:
+        at = rng.integers(1, len(text) - 1)
+        middle = pick(rng, (text[at + 1] + text[at], text[at + 1], text[at] + text[at : at + 2]))
+        return text[:at] + middle + text[at + 2 :]
+    return text

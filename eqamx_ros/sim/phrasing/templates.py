@@ -5,7 +5,7 @@ import numpy as np
 from eqamx_ros.core.nouns import article, plural
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective
-from eqamx_ros.sim.phrasing.sentence import ANCHOR, TARGET, mark, pick, unmark
+from eqamx_ros.sim.phrasing.names import pick
 
 _RELATIONS = {
     "left": ("left of", "to the left of"),
@@ -16,7 +16,7 @@ _RELATIONS = {
     "below": ("below",),
     "next": ("next to",),
 }
-_PERSPECTIVES = {
+PERSPECTIVES = {
     Perspective.SPEAKER: "considering the speaker's perspective, ",
     Perspective.OBSERVER: "considering the observer's perspective, ",
     Perspective.NEUTRAL: "considering the neutral perspective, ",
@@ -36,29 +36,29 @@ _FRAMES = {
 }
 
 
-def template(query: Query, rng: np.random.Generator) -> str:
-    """The query as a marked sentence, capitalized and punctuated."""
+def phrase(query: Query, rng: np.random.Generator) -> str:
+    """One wording of the query, capitalized and punctuated."""
     text = _count(query, rng) if query.intent is Intent.COUNT else _question(query, rng)
     if query.perspective is not None:
-        text = _PERSPECTIVES[query.perspective] + text
+        text = PERSPECTIVES[query.perspective] + text
     return text[0].upper() + text[1:]
 
 
 def _question(query: Query, rng: np.random.Generator) -> str:
     if query.intent is Intent.EXISTS and query.target.deixis is Deixis.NONE:
-        words = _description(query.target, TARGET, rng)
-        target = f"{'any' if rng.random() < 1 / 3 else article(unmark(words).text)} {words}"
+        words = _description(query.target, rng)
+        target = f"{'any' if rng.random() < 1 / 3 else article(words)} {words}"
     else:
-        target = _definite(query.target, TARGET, rng)
+        target = _definite(query.target, rng)
     anchor = query.anchor or Mention()
     return _FRAMES[query.intent].format(
-        target=target + _relation(query, rng), anchor=_definite(anchor, ANCHOR, rng), color=anchor.color
+        target=target + _relation(query, rng), anchor=_definite(anchor, rng), color=anchor.color
     )
 
 
 def _count(query: Query, rng: np.random.Generator) -> str:
     target = query.target
-    noun = mark(plural(target.name), TARGET) if target.name else "objects"
+    noun = plural(target.name) if target.name else "objects"
     among = "" if target.deixis is Deixis.NONE else "of those "
     things = "of them" if target == Mention(deixis=Deixis.IT) else among + _attributes(target, rng) + noun
     return f"how many {things} are{_relation(query, rng) or ' there'}?"
@@ -67,17 +67,17 @@ def _count(query: Query, rng: np.random.Generator) -> str:
 def _relation(query: Query, rng: np.random.Generator) -> str:
     if not query.relation or query.anchor is None:
         return ""
-    return f" {pick(rng, _RELATIONS[query.relation])} {_definite(query.anchor, ANCHOR, rng)}"
+    return f" {pick(rng, _RELATIONS[query.relation])} {_definite(query.anchor, rng)}"
 
 
-def _definite(mention: Mention, brackets: str, rng: np.random.Generator) -> str:
+def _definite(mention: Mention, rng: np.random.Generator) -> str:
     if mention == Mention(deixis=Deixis.IT):
         return "it"
-    return f"{'that' if mention.deixis is Deixis.THAT else 'the'} {_description(mention, brackets, rng)}"
+    return f"{'that' if mention.deixis is Deixis.THAT else 'the'} {_description(mention, rng)}"
 
 
-def _description(mention: Mention, brackets: str, rng: np.random.Generator) -> str:
-    noun = mark(mention.name, brackets) if mention.name else pick(rng, ("object", "thing"))
+def _description(mention: Mention, rng: np.random.Generator) -> str:
+    noun = mention.name or pick(rng, ("object", "thing"))
     return _attributes(mention, rng) + noun
 
 

@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from eqamx_ros.core.boxes import MATCH_IOU, iou
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
+from eqamx_ros.core.request import Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Status
 from eqamx_ros.core.vocabulary import MAX_NAME_CHARACTERS
 from eqamx_ros.data.questions import Expectation, Question
@@ -114,7 +115,7 @@ def name_given(query: Query, expected: Expectation) -> str:
 
 def read_line(engine: Engine, line: Question) -> Query:
     """With nothing to reply to, "the mug" asks where it is."""
-    query, _ = engine.read(line.text)
+    query = engine.read(line.text)[0].as_query()
     if query.intent is Intent.REPLY:
         return replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)
     return query
@@ -175,5 +176,6 @@ def _lesson(engine: Engine, scene: Scene, line: Question) -> Lesson:
         seen = torch.tensor(scene.members)[:, at] >= 0
         referent = torch.from_numpy(iou(boxes, expected.box)[:, 0] > MATCH_IOU) & seen
     elif not expected.box and query.intent in _DESCRIBING and expected.answers:
-        referent[next(iter(replace(engine.solver(scene), crop_look=None).solve(query).candidates))] = True
+        verdict = replace(engine.solver(scene), crop_look=None).solve(Request.of(query))
+        referent[verdict.candidates[0].number] = True
     return Lesson(line.source, query, expected, referent)

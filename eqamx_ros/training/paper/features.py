@@ -15,7 +15,7 @@ from tqdm import tqdm
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.images import read_image
-from eqamx_ros.core.terms import VIEWS, Task
+from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import Question, read_questions
 from eqamx_ros.engine.paper_backbones import CHECKPOINTS, load_backbone
 from eqamx_ros.inference.encoders import find_encoder
@@ -37,7 +37,7 @@ def read_split(dataset: Path, split: str, scenes: int | None = None) -> list[Que
         )
     questions = read_questions(path)
     for question in questions:
-        if not question.expected.answers or question.expected.task not in Task.__members__:
+        if not question.expected.answers or question.expected.task not in PAPER_TASKS:
             raise InputError(f"{question.source} lacks an answer or a task; give both, or remove the line")
         if len(question.images) < len(VIEWS):
             raise InputError(f"{question.source} lacks a view; give images from {', '.join(VIEWS)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
-from eqamx_ros.core.terms import VIEWS, Task
+from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.model.paper import JOINT_KINDS
 from eqamx_ros.model.paper.backbone import Scale
 from eqamx_ros.training.recipe import read_settings
@@ -48,7 +48,7 @@ class PaperRecipe:
         for name, value in vars(self).items():
             if type(value) in (int, float):
                 _check_number(name, value)
-        _check_choice("tasks", self.tasks, [str(task) for task in Task], needed=True)
+        _check_choice("tasks", self.tasks, [str(task) for task in PAPER_TASKS], needed=True)
         _check_choice("views", self.views, list(VIEWS), needed=self.kind in JOINT_KINDS)
         if self.codebooks and self.embedding % self.codebooks:
             raise InputError(
