@@ -11,7 +11,7 @@ imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six
 sentences: 120000       # for the question reader
 crops: 130              # rendered things, and as many photographed ones, that naming sees a crop of
 masked: 150             # renders, and as many photographs, whose boxes teach the mask head
-questions: 12           # about each held-out scene, for calibration
+questions: 12           # about each held-out render, for calibration
 stages:
   question_reader: {steps: 11250, batch: 32, lr: 0.004}
   gesture_reader: {steps: 4200, batch: 12, lr: 0.003}

@@ -42,7 +42,7 @@ class Priors:
     gesture: float = 4.0  # any description, when it fits what the speaker points or looks at
     that: float = 10.0  # one with "that"
     unique: float = 2.5  # "the mug", when there is one and not several
-    plural: float = 2.0  # "how many", when there are several and not one
+    plural: float = 3.0  # "how many", when there are several and not one
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,16 @@ from torch.nn import functional
 
 from eqamx_ros.core.query import Intent
 from eqamx_ros.core.request import Phrase, Request
-from eqamx_ros.core.terms import Status
+from eqamx_ros.core.terms import Perspective, Status
 from eqamx_ros.engine.verdict import Verdict
 from eqamx_ros.sim.catalogue import SYNONYMS
 from eqamx_ros.sim.questions import draw_questions
+from eqamx_ros.training.examples import PERSON
 from eqamx_ros.training.names import NameAsker, instances
 from eqamx_ros.training.perceived import Perceived
 from eqamx_ros.training.stage import StageTraining, Table, stack
+
+_APART = 0.1  # picture units between two centres, for people to agree which is on the left
 
 
 class Trial(NamedTuple):
@@ -35,7 +38,7 @@ class Trial(NamedTuple):
 
 
 def draw_trials(scene: Perceived, asker: NameAsker, count: int, rng: np.random.Generator) -> Iterator[Trial]:
-    """About `count` of all kinds for a render. A photograph's labels tell whether, how many and where."""
+    """About `count` of all kinds for a render. For a photograph: whether, how many and where, of each name."""
     if scene.example.record:
         for query, truth in draw_questions(*scene.rendered, rng, count, everyday=True):
             if truth.status is Status.ANSWERED:
@@ -44,19 +47,33 @@ def draw_trials(scene: Perceived, asker: NameAsker, count: int, rng: np.random.G
                 )
         return
     present, absent = asker.ask(scene, rng)
-    for name, missing in list(zip(rng.permutation(present).tolist(), absent, strict=False))[: count // 6 + 1]:
+    for name, missing in zip(present, absent, strict=False):
         things, counted = instances(scene, name)
         yield Trial(scene, Request(Intent.EXISTS, Phrase(name)), ("yes",), None)
         yield Trial(scene, Request(Intent.EXISTS, Phrase(missing)), ("no",), None)
         if counted:
             yield Trial(scene, Request(Intent.COUNT, Phrase(name)), (str(len(things)),), None)
-        if counted and len(things) == 1:
-            yield Trial(scene, Request(Intent.LOCATE, Phrase(name)), (), int(things[0]))
+        if counted and name != PERSON:  # people are easy to find, and would flatter the things
+            yield from _where_trials(scene, name, things)
+
+
+def _where_trials(scene: Perceived, name: str, things: np.ndarray) -> Iterator[Trial]:
+    """For the only thing of that name, or else for the leftmost and the rightmost, where they stand apart."""
+    if len(things) == 1:
+        yield Trial(scene, Request(Intent.LOCATE, Phrase(name)), (), int(things[0]))
+    elif len(scene.example.views) == 1:
+        (view,) = scene.example.views.values()
+        for side, sign in (("left", 1), ("right", -1)):
+            across = sign * view.truth[things][:, ::2].mean(1)
+            first, second = across.argsort()[:2]
+            if across[second] - across[first] > _APART:
+                request = Request(Intent.LOCATE, Phrase(name, location=side), None, Perspective.OBSERVER)
+                yield Trial(scene, request, (), int(things[first]))
 
 
 def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
-    """One row an answer that is given."""
-    return stack(
+    """One row an answer that is given. Renders are easier, so they count only where photographs are silent."""
+    table = stack(
         [
             {
                 "ask": int(verdict.program.ask),
@@ -64,11 +81,14 @@ def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
                     [verdict.outcome.chance, verdict.outcome.tallied.found, verdict.outcome.tallied.clear]
                 ),
                 "right": float(trial.right(verdict)),
+                "rendered": trial.scene.example.record is not None,
             }
             for trial, verdict in judged
             if verdict.status is not Status.NOT_FOUND
         ]
     )
+    kept = ~(table["rendered"] & torch.isin(table["ask"], table["ask"][~table["rendered"]]))
+    return {name: column[kept] for name, column in table.items()}
 
 
 class CalibrationTraining(StageTraining):
