@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 
 
 def draw_trials(scene: Perceived, asker: NameAsker, count: int, rng: np.random.Generator) -> Iterator[Trial]:
-    """About `count` of all kinds for a render. For a photograph: whether, how many and where, of each name."""
+    """About `count` of all kinds for a render. For a photograph, whether, how many and where."""
     if scene.example.record:
         for query, truth in draw_questions(*scene.rendered, rng, count, everyday=True):
             if truth.status is Status.ANSWERED:
@@ -72,7 +72,7 @@ def _where_trials(scene: Perceived, name: str, things: np.ndarray) -> Iterator[T
 
 
 def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
-    """One row an answer that is given. Renders are easier, so they count only where photographs are silent."""
+    """One row an answer that is given. Renders, being easier, count only where no photograph does."""
     table = stack(
         [
             {
