@@ -3,4 +3,3 @@ seed: 0
 stages:
   gestures: {steps: 60, batch: 8, lr: 0.001}
   colors: {steps: 100, batch: 32, lr: 0.003}
-  names: {steps: 100, batch: 64, lr: 0.003}

@@ -10,7 +10,8 @@ studio_people: 2200     # whose hands are rendered close up about five times, an
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
 sentences: 120000       # for the question reader
 crops: 130              # rendered things, and as many photographed ones, that naming sees a crop of
-masked: 150             # renders, and as many photographs, whose boxes teach the mask head
+masked_scenes: 36       # renders whose label images teach the mask head
+masked_photos: 34       # and photographs whose boxes SAM outlines for it
 questions: 12           # about each held-out render, for calibration
 stages:
   question_reader: {steps: 11250, batch: 32, lr: 0.004}
@@ -24,5 +25,5 @@ stages:
   relations: {steps: 1500, batch: 24, lr: 0.006}
   name_fit: {steps: 2500, batch: 48, lr: 0.004}
   naming: {steps: 300, batch: 64, lr: 0.02}
-  mask_head: {steps: 2000, batch: 8, lr: 0.006}
+  mask_head: {steps: 1400, batch: 10, lr: 0.006}
   calibration: {steps: 300, batch: 1024, lr: 0.02}

@@ -19,19 +19,19 @@ _LEAST_POINTS = 6
 _MOST_SAMPLES = 160  # along a side of the mask
 _RIM = 0.5  # of the mask's size: the band round it that shows what the object stands on
 _DEEPEST = 1.5  # of the mask's diagonal: how far an object may reach along the line of sight
+_OUTLINE, _STEEPEST = 5, 2.0  # samples that an outline is wide, and the slope past which it is smeared
 _VOXELS = 20  # along that diagonal. Points in voxels that touch are one part.
 _PART_SHARE = 0.15  # of the largest part, for another to belong to the object too
 _RAISED_SHARE = 0.6  # of the points that must stand out of the support, or the object is flat
 _GAP, _GAP_FROM_ABOVE = 0.4, 2.0  # of the diagonal: how far above its support an object's seen part may end
 _OVERHANG = -0.3  # a normal's part along the picture's up, below which the plane is a wall or a ceiling
-_TRIM = 0.005  # of the points at each end, which noise has put there
+_TRIM = 0.002  # of the points at each end, which noise has put there
 _LEVEL = 0.75  # the cosine within which two normals are both up
 _WHOLE_SAMPLES = 40  # along a side of the picture
 _SQUAT = 2.0  # of its height: the deepest that a hidden side is taken to make an object
 _HIDDEN = 0.05  # of its seen depth: less than this is not worth adding
 _SPREAD_WEIGHT = 0.2
 _GRAZING = 0.2  # the sine of the line of sight's angle with the support
-_DEPTH_SHARE = 0.9  # of its width: how deep an object is taken to be whose top is not seen
 _ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
 _PLANES, _PLANE_TRIALS, _PLANE_POINTS = 3, 60, 1500
 _PLANE_SHARE = 0.08  # of the surroundings that must lie in one plane for it to be a table, floor or wall
@@ -69,6 +69,7 @@ def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
     pixel = distance / intrinsics[0, 0]
     span = float(np.hypot(width, height) * pixel)
     own &= np.abs(cloud[:, 2] - distance) < _DEEPEST * span
+    own &= ~_smeared(cloud[:, 2], known, inwards, step * pixel)
     if own.sum() < _LEAST_POINTS:
         return None
     level = _level(depth, intrinsics)
@@ -96,6 +97,18 @@ def _level(depth: Floats, intrinsics: Floats) -> Floats | None:
     step = 1 + max(depth.shape) // _WHOLE_SAMPLES
     whole = _cloud(depth, intrinsics, np.s_[: depth.shape[0] : step, : depth.shape[1] : step])
     return next((plane[:3] for plane, _ in find_planes(whole) if plane[:3] @ _UP > _LEVEL), None)
+
+
+def _smeared(depths: Floats, known: Mask, inwards: Floats, spacing: float) -> Mask:
+    """Which points on the outline fall steeply behind those further in, as a depth camera's mixed pixels do.
+
+    `known` places the points in their window, and `spacing` is the metres between two neighbours there.
+    """
+    core = np.full(known.shape, np.nan)
+    core[known] = np.where(inwards >= min(_OUTLINE, np.median(inwards[inwards > 0])), depths, np.nan)
+    steps, nearest = ndimage.distance_transform_edt(np.isnan(core), return_indices=True)
+    behind = depths - core[tuple(nearest)][known]
+    return np.asarray(behind > _STEEPEST * spacing * steps[known] + _ON_PLANE * depths)
 
 
 def _main_parts(points: Floats, weights: Floats, voxel: float) -> Mask:
@@ -140,7 +153,7 @@ def _box(points: Floats, plane: Floats | None, up: Floats) -> tuple[Floats, Floa
     footprint = local[:, :2].clip(low[:2], high[:2])
     # Two guesses at how far away the centre is: the object is about as deep as it is wide, or it is
     # symmetric, with its centre in the middle of its outline. A grazing view says nothing of the second.
-    by_width = low[1] + _DEPTH_SHARE * min(high[0] - low[0], _SQUAT * height) / 2
+    by_width = low[1] + min(high[0] - low[0], _SQUAT * height) / 2
     slopes = np.quantile(np.arctan2(local[:, 1], -local[:, 2]), (_TRIM, 1 - _TRIM))
     by_outline = -(low[2] + height / 2) * np.tan(slopes.mean())
     away = min(by_width, by_outline) if abs(sight @ up) > _GRAZING else by_width

@@ -65,7 +65,7 @@ class Engine:
         self._cache = SceneCache(self.network, self.encoders, self.settings)
         self._crops = CropClassifier(self.encoders)
         self._segmenter = Segmenter(self.network.mask_head, self.encoders.patches, device)
-        self.memory = Memory(self._segmenter, memory, model.showings)
+        self.memory = Memory(self._segmenter, self.settings.recognition, memory, model.showings)
         self._default_names = model.names
 
     @classmethod

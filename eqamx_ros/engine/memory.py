@@ -1,13 +1,16 @@
 """Objects that were taught by being shown, and finding them again."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import torch
+from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
-from eqamx_ros.core.boxes import Box, area, checked_box
+from eqamx_ros.core.boxes import Box
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.terms import VIEWS
@@ -15,39 +18,55 @@ from eqamx_ros.core.vocabulary import checked_name
 from eqamx_ros.engine.frames import checked_images
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory_files import Showing, delete_showings, read_showings, write_showing
-from eqamx_ros.engine.recognition import Appearance, appearance_of, same_object
+from eqamx_ros.engine.recognition import Appearance, appearance_of, match_logit
 from eqamx_ros.engine.scene import Scene
 from eqamx_ros.model.objects import object_overlaps
+from eqamx_ros.model.settings import Recognition
 
 MAX_SHOWINGS = 1000  # of all names; each takes a pass of the patch encoder after a start
 _SHORTLIST = 6  # objects that are cropped to look for one name
-_THING_WEIGHT = 0.2  # of being a thing, against a box's cosine with a showing, for a place on the shortlist
+_THING_WEIGHT = 0.5  # of being a thing, against a box's cosine with a showing, for a place on the shortlist
+_STRAY = 0.2  # the weight of a part or a double, against 1 more for a whole thing, among boxes on one thing
 _NESTED = 0.7  # a box with this share inside another, or round it, is no other thing
 
 
 class Memory:
     """What is taught is kept in `folder`, if there is one. `built_in` came with the model, and stays."""
 
-    def __init__(self, segmenter: Segmenter, folder: Path | None, built_in: Sequence[Showing] = ()) -> None:
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        weights: Recognition,
+        folder: Path | None,
+        built_in: Sequence[Showing] = (),
+    ) -> None:
+        self._weights = weights
         self._segmenter, self._folder, self._built_in = segmenter, folder, tuple(built_in)
         self._showings = [*built_in, *(read_showings(folder).values() if folder else ())]
-        self._appearances: dict[Showing, Appearance] = {}
+        self._appearances: WeakKeyDictionary[Showing, Appearance] = WeakKeyDictionary()
 
     @property
     def names(self) -> tuple[str, ...]:
         """Those that have been taught, in lower case."""
-        return tuple(dict.fromkeys(showing.name for showing in self._showings))
+        return tuple(dict.fromkeys(each.name for each in self._showings if not each.counterexample))
 
     def remember(self, name: str, rgb: Rgb, box: Box) -> None:
         """Add a showing of the object in `box` (x0, y0, x1, y1 in pixels)."""
-        name, picture = checked_name(name), checked_images({VIEWS[0]: rgb})[VIEWS[0]]
-        x0, y0, x1, y1 = checked_box(box, (rgb.shape[1], rgb.shape[0]))
-        across, down = picture.shape[1] / rgb.shape[1], picture.shape[0] / rgb.shape[0]
-        self._add([Showing.cut(name, picture, (x0 * across, y0 * down, x1 * across, y1 * down))])
+        checked_images({"exo": rgb})
+        self.add([Showing.cut(checked_name(name), rgb, box)])
 
     def remember_object(self, name: str, scene: Scene, number: int) -> None:
         """Add a showing from each view of one of a scene's objects."""
-        self._add(showings_of(name, scene, number))
+        self.add(showings_of(name, scene, number))
+
+    def add(self, showings: Sequence[Showing]) -> None:
+        """One that is there already becomes the newest."""
+        if len({each.file_name for each in (*self._showings, *showings)}) > MAX_SHOWINGS:
+            raise InputError(f"the memory is full, at {MAX_SHOWINGS} pictures; forget something first")
+        for showing in showings:
+            if self._folder:
+                write_showing(self._folder, showing)
+            self._showings = [*(old for old in self._showings if old.file_name != showing.file_name), showing]
 
     def forget(self, name: str) -> bool:
         """Drop every showing of a name, and say whether there was any."""
@@ -58,7 +77,6 @@ class Memory:
             delete_showings(self._folder, name)
         known = name in self.names
         self._showings = [showing for showing in self._showings if showing.name != name]
-        self._appearances = {key: value for key, value in self._appearances.items() if key.name != name}
         return known
 
     def find(self, scene: Scene, name: str) -> Tensor:
@@ -66,14 +84,13 @@ class Memory:
 
         Of several boxes on one thing, only one has any.
         """
-        shown = [self._appearance(showing) for showing in self._showings if showing.name == name]
-        chances = torch.zeros(len(scene.members))
+        own = (each for each in self._showings if each.name == name and not each.counterexample)
+        shown, chances = [self._appearance(each) for each in own], torch.zeros(len(scene.members))
         for number in _shortlist(scene, shown) if shown else ():
-            seen = _seen(scene, number)
-            chances[number] = max(same_object(each, seen) for each in shown)
+            chances[number] = self._chances(scene, number)[name]
         inside = object_overlaps(scene.objects.sightings.boxes)[1].cpu()
         nested = (torch.maximum(inside, inside.T) > _NESTED).fill_diagonal_(False)
-        merits = chances * (1 + scene.objects.thing.sigmoid().cpu())
+        merits = chances * (_STRAY + scene.objects.thing.sigmoid().cpu())
         for number in merits.argsort(descending=True)[:_SHORTLIST]:
             if chances[number] > 0:
                 chances[nested[number]] = 0
@@ -81,12 +98,10 @@ class Memory:
 
     def name_of(self, scene: Scene, number: int) -> tuple[str, float] | None:
         """The taught name that more likely than not is an object's, with its probability."""
-        if not self._showings or scene.objects.person[number] > 0:
+        if not self.names or scene.objects.person[number] > 0:
             return None
-        seen = _seen(scene, number)
         # Of two names for one picture, the later counts.
-        chances = [(each.name, same_object(self._appearance(each), seen)) for each in self._showings[::-1]]
-        best = max(chances, key=lambda pair: pair[1])
+        best = max(reversed(self._chances(scene, number).items()), key=lambda pair: pair[1])
         return best if best[1] > 0.5 else None
 
     def warm_up(self) -> None:
@@ -94,13 +109,20 @@ class Memory:
         for showing in self._showings:
             self._appearance(showing)
 
-    def _add(self, showings: Sequence[Showing]) -> None:
-        if len(self._showings) + len(showings) > MAX_SHOWINGS:
-            raise InputError(f"the memory is full, at {MAX_SHOWINGS} pictures; forget something first")
-        for showing in showings:
-            if self._folder:
-                write_showing(self._folder, showing)
-            self._showings = [*(old for old in self._showings if old.file_name != showing.file_name), showing]
+    def _chances(self, scene: Scene, number: int) -> dict[str, float]:
+        """That each name is the object's. A showing of something else that fits better tells against it."""
+        seen = _seen(scene, number)
+        fits: dict[str, float] = {}
+        misfits: dict[str, float] = {}
+        for showing in self._showings:
+            best = misfits if showing.counterexample else fits
+            logit = max(match_logit(self._appearance(showing), each, self._weights) for each in seen)
+            best[showing.name] = max(logit, best.get(showing.name, -inf))
+        # One object may have two names, so another name has to be well ahead; a counterexample need not.
+        rival = max(fits.values()) - self._weights.rival_margin
+        return {
+            name: float(expit(logit - max(0, rival, misfits.get(name, -inf)))) for name, logit in fits.items()
+        }
 
     def _appearance(self, showing: Showing) -> Appearance:
         if showing not in self._appearances:
@@ -111,21 +133,18 @@ class Memory:
 def showings_of(name: str, scene: Scene, number: int) -> list[Showing]:
     """One for each view that sees the object."""
     frames = ((scene.frames[view], box) for view, box in scene.pixel_boxes(number).items())
-    return [
-        Showing.cut(checked_name(name), frame.rgb, tuple(frame.in_own_pixels(box))) for frame, box in frames
-    ]
+    return [Showing.cut(checked_name(name), frame.rgb, frame.in_own_pixels(box)) for frame, box in frames]
 
 
-def _seen(scene: Scene, number: int) -> Appearance:
-    """In the view in which the object is largest, a colour one if there is any."""
-    boxes = scene.pixel_boxes(number)
-    view = min(boxes, key=lambda view: (scene.frames[view].grey, -area(boxes[view])[0]))
-    return appearance_of(scene.segment(view, boxes[view]))
+def _seen(scene: Scene, number: int) -> list[Appearance]:
+    """From each view that sees the object, since any may be the one from which it was shown."""
+    boxes = scene.pixel_boxes(number).items()
+    return [appearance_of(scene.segment(view, box), scene.frames[view].grey) for view, box in boxes]
 
 
 def _shortlist(scene: Scene, shown: Sequence[Appearance]) -> list[int]:
     """The objects that are worth a crop, by the features that the scene has of them already."""
-    objects, means = scene.objects, torch.stack([each.mean for each in shown])
+    objects, means = scene.objects, torch.stack([each.features for each in shown])
     members, likeness = objects.members.cpu(), torch.full((len(scene.members),), -1.0)
     for view, (pose, *_) in scene.poses.items():
         own = members[:, VIEWS.index(view)]

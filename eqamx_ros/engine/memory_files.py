@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from eqamx_ros.core.boxes import Box, checked_box
+from eqamx_ros.core.boxes import Box, Floats, checked_box
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically, writing
 from eqamx_ros.core.images import Rgb
@@ -35,11 +35,12 @@ class Showing:
     name: str
     rgb: Rgb
     box: Box  # in the pixels of `rgb`
+    counterexample: bool = False  # it shows a thing that looks like that object, and is not
 
     @classmethod
-    def cut(cls, name: str, rgb: Rgb, box: Box) -> "Showing":
+    def cut(cls, name: str, rgb: Rgb, box: Box | Floats) -> "Showing":
         """Keep only the box and its surroundings."""
-        corners = np.reshape(box, (2, 2))
+        corners = np.reshape(checked_box(box, (rgb.shape[1], rgb.shape[0])), (2, 2))
         reach = _CONTEXT * (corners[1] - corners[0])
         low = np.floor(corners[0] - reach).clip(0).astype(int)
         high = np.ceil(corners[1] + reach).clip(None, rgb.shape[1::-1]).astype(int)
@@ -50,17 +51,19 @@ class Showing:
     @cached_property
     def file_name(self) -> str:
         """The same for the same showing, so that teaching it twice keeps it once."""
-        content = json.dumps([self.name, self.box, self.rgb.shape]).encode() + self.rgb.tobytes()
+        content = self._description().encode() + self.rgb.tobytes()
         return f"shown-{hashlib.sha256(content).hexdigest()[:24]}.png"
 
     def to_png(self) -> bytes:
         """The content of its file."""
         text, file = PngInfo(), io.BytesIO()
-        text.add_text(
-            _KEY, json.dumps({"format_version": FORMAT_VERSION, "name": self.name, "box": self.box})
-        )
+        text.add_text(_KEY, self._description())
         Image.fromarray(self.rgb).save(file, "PNG", pnginfo=text)
         return file.getvalue()
+
+    def _description(self) -> str:
+        fields = {"name": self.name, "box": self.box, "counterexample": self.counterexample}
+        return json.dumps({"format_version": FORMAT_VERSION} | fields)
 
     @classmethod
     def from_png(cls, content: bytes, source: Path) -> "Showing":
@@ -69,8 +72,8 @@ class Showing:
             with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
                 saved = json.loads(image.info[_KEY])
                 if saved["format_version"] <= FORMAT_VERSION:
-                    box = checked_box(saved["box"], image.size)
-                    return cls(checked_name(saved["name"]), np.array(image.convert("RGB")), box)
+                    name, box = checked_name(saved["name"]), checked_box(saved["box"], image.size)
+                    return cls(name, np.array(image.convert("RGB")), box, bool(saved["counterexample"]))
         except (OSError, SyntaxError, ValueError, KeyError, TypeError, Image.DecompressionBombError) as error:
             raise InputError(f"{source} is a damaged picture of a taught object; delete it") from error
         raise InputError(f"{source} was taught by a later release; upgrade eqamx_ros")

@@ -72,6 +72,17 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
+class Recognition:
+    """The logit that an object is one that was shown: a logistic regression on pairs of views of scans."""
+
+    features: float = 14.5  # times the cosine of their patch features
+    colors: float = 13.1  # times the overlap of their colour histograms
+    bias: float = -21.0
+    unknown_colors: float = 0.7  # the overlap that is assumed for a grey camera
+    rival_margin: float = 2.0  # by which another name must fit better to leave this one an even chance
+
+
+@dataclass(frozen=True)
 class Settings:
     """All of them, by topic."""
 
@@ -80,6 +91,7 @@ class Settings:
     priors: Priors = field(default_factory=Priors)
     evidence: Evidence = field(default_factory=Evidence)
     thresholds: Thresholds = field(default_factory=Thresholds)
+    recognition: Recognition = field(default_factory=Recognition)
 
     @classmethod
     def parse(cls, saved: Mapping[str, Mapping[str, Any]]) -> "Settings":

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eqamx_ros.core.boxes import Floats
+from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.encoders.pixels import normalize, resize
@@ -19,12 +20,16 @@ _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class MaskTeacher:
-    """SAM on pictures of about COCO's size. `encoders` is a folder that may hold it."""
+    """SAM on pictures of about COCO's size. It comes from the folder `encoders` if that holds it."""
 
     def __init__(self, encoders: Path | None, device: torch.device) -> None:
         from transformers import SamModel
 
-        with loading_encoder(find_encoder(TEACHER, encoders)) as folder:
+        try:
+            source = find_encoder(TEACHER, encoders)
+        except ModelError:  # `eqamx download` leaves it out, since a robot has no use for it
+            source = find_encoder(TEACHER)
+        with loading_encoder(source) as folder:
             self._sam: Any = SamModel.from_pretrained(folder).eval()
         self._sam.to(device)
         self._positions = self._sam.vision_encoder.pos_embed.detach().permute(0, 3, 1, 2)

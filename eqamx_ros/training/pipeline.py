@@ -198,14 +198,20 @@ class Pipeline:
 
     def mask_head(self, schedule: Schedule) -> Prepared:
         examples = MaskExamples(self._data / "features" / "masks", self._encoders, self.run.ranks.device)
-        kinds = (examples.of_render, self.records), (examples.of_photo, self.photos)
+        kinds: list[tuple[Any, list[Any], int]] = [
+            (
+                examples.of_render,
+                self._learnt(self.records)[: self.recipe.masked_scenes],
+                schedule.batch // 2 + 1,
+            ),
+            (examples.of_photo, self.photos[: self.recipe.masked_photos], schedule.batch),
+        ]
         sources = []
-        for table_of, items in kinds:
-            chosen = self._learnt(items)[: self.recipe.masked]
+        for table_of, chosen, size in kinds:
             if self.run.ranks.count > 1:
                 self.run.ranks.share(table_of, chosen)
             if tables := [table for item in _progress(chosen, "Masks") if (table := table_of(item))]:
-                sources.append((joined(tables), schedule.batch))
+                sources.append((joined(tables), size))
         return MaskTraining(self.network.mask_head, schedule.lr, schedule.steps), batches(*sources)
 
     def trials(self) -> Iterator[Trial]:

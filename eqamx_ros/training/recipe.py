@@ -36,7 +36,8 @@ class Recipe:
     imagined_worlds: int
     sentences: int
     crops: int
-    masked: int
+    masked_scenes: int
+    masked_photos: int
     questions: int
     stages: dict[str, Schedule]
     material: str = ""  # a digest of the photographs' labels, so that a run resumes only on those
@@ -59,7 +60,8 @@ class Recipe:
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             sentences=min(self.sentences, drawn["question_reader"]),
             crops=min(self.crops, most_steps),
-            masked=min(self.masked, most_steps),
+            masked_scenes=min(self.masked_scenes, most_steps),
+            masked_photos=min(self.masked_photos, most_steps),
         )
 
 
@@ -69,7 +71,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
-    counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked]
+    counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked_scenes, recipe.masked_photos]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

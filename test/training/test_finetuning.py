@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 import torch
 from safetensors.torch import load_file
+from support import shipped
 from typer.testing import CliRunner
 
 from eqamx_ros import Engine
@@ -20,19 +21,17 @@ from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import Status
 from eqamx_ros.data.questions import Expectation
 from eqamx_ros.engine import engine as engine_module
+from eqamx_ros.engine.memory_files import read_showings
 from eqamx_ros.evaluation.scoring import load_scenes
 from eqamx_ros.model.config import WEIGHTS
-from eqamx_ros.model.encoders.cache import EncoderCache
-from eqamx_ros.model.encoders.frozen import Encoders
-from eqamx_ros.training.finetuning import tuning
+from eqamx_ros.training.finetuning import object_tables, tuning
 from eqamx_ros.training.finetuning.examples import Lesson
 from eqamx_ros.training.finetuning.held_out import divide
 
 NAME, COLOR = "blicket", "brown"  # neither is true of the demo's blue pitcher
 PITCHER = {
+    "table_ego.jpg": [282, 186, 356, 295],  # the scene that seed 0 holds out
     "table_exo.jpg": [153, 250, 281, 381],
-    "table_top.jpg": [369, 96, 532, 228],
-    "table_ego.jpg": [282, 186, 356, 295],  # the last scene of four, which seed 0 holds out
 }
 FAN = [413, 142, 461, 218]  # in shelf_exo.jpg, where the speaker points at the teapot beside it
 
@@ -47,30 +46,18 @@ def write_lines(path, lines):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def little_rehearsal():
-    """The demo has the pictures that are held out here, so only one other of it is rehearsed."""
-
-    def other_scene(path):
-        return [replace(scene, images={"top": scene.images["top"]}) for scene in load_scenes(path)[-1:]]
-
+def little_encoding():
+    """The demo has the held-out picture, so only one other is rehearsed. All engines share encoders."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tuning, "load_scenes", other_scene)
+        patch.setattr(tuning, "load_scenes", lambda path: [rehearsed(load_scenes(path)[-1])])
+        patch.setattr(object_tables, "_CROPS", 1)
+        patch.setattr(shipped.engine().encoders, "use_cache", lambda cache: None)
+        patch.setattr(engine_module, "Encoders", lambda *_: shipped.engine().encoders)
         yield
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_set_of_encoders():
-    """Every run loads two engines, whose frozen encoders are the same."""
-    loaded = []
-
-    def encoders(*arguments):
-        if not loaded:
-            loaded.append(Encoders(*arguments))
-        return loaded[0]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine_module, "Encoders", encoders)
-        yield
+def rehearsed(scene):
+    return replace(scene, images={"exo": scene.images["ego"]})
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +67,7 @@ def folder(tmp_path_factory):
         {"image": "shelf_exo.jpg", "question": "what is that", "box": FAN},
         {"image": "shelf_exo.jpg", "question": "where is the speck", "box": [0, 0, 2, 2]},
         {"image": "shelf_exo.jpg", "question": "am I pointing at the hat", "answer": "no"},
+        {"image": "shelf_exo.jpg", "question": "is there a wug", "answer": "no"},
     ]
     for image, box in PITCHER.items():
         lines += [
@@ -104,7 +92,6 @@ def result(folder):
 @pytest.fixture(scope="module")
 def ask(folder, result):
     engine, scenes = Engine.load(folder / "mine", device="cpu"), {}
-    engine.encoders.use_cache(EncoderCache(folder / "mine/run/features"))
 
     def ask(image, question):
         if image not in scenes:
@@ -123,6 +110,7 @@ def test_another_camera_goes_from_wrong_to_right(folder, result):
 def test_lines_that_teach_nothing_are_named(result):
     assert "line 2 is left out: the detector finds nothing that fits the box" in result.stderr
     assert "line 3 is left out: it teaches no name, colour or gesture" in result.stderr
+    assert "line 4 is left out: no line shows a wug" in result.stderr
 
 
 def test_a_taught_name_is_found_and_counted_in_a_picture_that_was_not_taught(ask):
@@ -130,11 +118,7 @@ def test_a_taught_name_is_found_and_counted_in_a_picture_that_was_not_taught(ask
     assert found.status == Status.ANSWERED
     assert iou(found.objects[0].box, PITCHER["table_ego.jpg"]) > MATCH_IOU
     assert ask("table_ego.jpg", f"is there a {NAME}").value == "yes"
-    assert ask("table_ego.jpg", f"how many {NAME}s are there").value in (
-        "1",
-        "2",
-        "3",
-    )  # of three like pitchers
+    assert 1 <= int(ask("table_ego.jpg", f"how many {NAME}s are there").value) <= 3  # of three like pitchers
 
 
 def test_a_picture_that_was_not_taught_has_no_such_thing_and_keeps_its_words(ask):
@@ -150,9 +134,13 @@ def test_a_gesture_means_what_it_was_taught_to(ask):
 def test_only_the_parts_that_carry_a_lesson_change(folder, result):
     before, after = (load_file(model / WEIGHTS) for model in (resource("models"), folder / "mine"))
     changed = {".".join(key.split(".")[:2]) for key in before if not torch.equal(before[key], after[key])}
-    words = {f"words.{space}{table}" for space in ("detector", "namer") for table in ("", "_colors")}
-    assert changed == words | {"vq_fusion.color_head", "pointing.judges"}
-    assert torch.equal(before["words.detector"], after["words.detector"][:-1])
+    assert changed == {
+        "words.detector_colors",
+        "words.namer_colors",
+        "vq_fusion.color_head",
+        "pointing.judges",
+    }
+    assert [showing.name for showing in read_showings(folder / "mine/memory").values()] == [NAME]
 
 
 def test_a_stopped_run_trains_only_what_is_missing_and_only_on_the_same_lines(folder, result):
@@ -166,18 +154,18 @@ def test_a_stopped_run_trains_only_what_is_missing_and_only_on_the_same_lines(fo
 
 
 @pytest.mark.parametrize(
-    ("query", "label", "number"),
+    ("query", "label", "absent"),
     [
-        (Query(Intent.EXISTS, Mention("mug")), Expectation(Status.ANSWERED, ("no",)), 0),
-        (Query(Intent.LOCATE, Mention("mug")), Expectation(Status.NOT_FOUND), 0),
-        (Query(Intent.COUNT, Mention("mug")), Expectation(Status.ANSWERED, ("3",)), 3),
-        (Query(Intent.EXISTS, Mention("mug", color="red")), Expectation(Status.ANSWERED, ("no",)), None),
-        (Query(Intent.COUNT, Mention("mug"), "left", Mention("hat")), Expectation(Status.NOT_FOUND), None),
-        (Query(Intent.COUNT), Expectation(Status.ANSWERED, ("3",)), None),
+        (Query(Intent.EXISTS, Mention("mug")), Expectation(Status.ANSWERED, ("no",)), "mug"),
+        (Query(Intent.LOCATE, Mention("mug")), Expectation(Status.NOT_FOUND), "mug"),
+        (Query(Intent.COUNT, Mention("mug")), Expectation(Status.ANSWERED, ("0",)), "mug"),
+        (Query(Intent.COUNT, Mention("mug")), Expectation(Status.ANSWERED, ("3",)), ""),
+        (Query(Intent.EXISTS, Mention("mug", color="red")), Expectation(Status.ANSWERED, ("no",)), ""),
+        (Query(Intent.COUNT, Mention("mug"), "left", Mention("hat")), Expectation(Status.NOT_FOUND), ""),
     ],
 )
-def test_only_a_line_about_a_bare_name_says_how_many_there_are(query, label, number):
-    assert Lesson("", query, label, torch.zeros(1, dtype=torch.bool)).number == number
+def test_only_a_line_about_a_bare_name_says_that_there_is_none(query, label, absent):
+    assert Lesson("", query, label, torch.zeros(1, dtype=torch.bool)).absent == absent
 
 
 def test_other_data_is_never_replaced(folder):
@@ -192,20 +180,20 @@ def test_a_file_with_no_labels_or_bad_settings_is_refused(folder):
         finetune(unlabelled, "--out", folder / "none")
     with pytest.raises(InputError, match="--held-out 25"):
         run(folder, "--held-out", 25)
-    (folder / "slow.yaml").write_text("stages: {names: {lr: 0}}")
+    (folder / "slow.yaml").write_text("stages: {colors: {lr: 0}}")
     with pytest.raises(InputError, match="out of range"):
         run(folder, "--config", folder / "slow.yaml")
     (folder / "earlier.yaml").write_text("stages: {reasoning: {steps: 60}}")
-    with pytest.raises(InputError, match="unknown 'reasoning'; choose from gestures, colors, names"):
+    with pytest.raises(InputError, match="unknown 'reasoning'; choose from gestures, colors"):
         run(folder, "--config", folder / "earlier.yaml")
 
 
 def test_pictures_of_one_scene_are_held_out_together(folder):
     lines = [
         {"image": image, "question": "what is that", "answer": "mug", "scene": scene}
-        for image, scene in zip(PITCHER, ("desk", "shelf", "desk"), strict=True)
+        for image, scene in zip([*PITCHER, "shelf_exo.jpg"], ("desk", "desk", "shelf"), strict=True)
     ]
     scenes = load_scenes(write_lines(folder / "scenes.jsonl", lines))
     for seed in range(4):
         parts = [[scene.name for scene in part] for part in divide(scenes, 0.5, seed)]
-        assert sorted(parts) == [["table_exo.jpg", "table_ego.jpg"], ["table_top.jpg"]]
+        assert sorted(parts) == [["shelf_exo.jpg"], ["table_ego.jpg", "table_exo.jpg"]]

@@ -62,7 +62,7 @@ def teach_colors(run: Run, network: Network, examples: Sequence[Example]) -> Non
     judges = ColorJudges(network, sorted(taught))
 
     def prepare(schedule: Schedule) -> tuple[ColorTraining, Iterator[list[Table]]]:
-        lessons, rehearsed = object_tables(examples, "color", COLORS, views=1)
+        lessons, rehearsed = object_tables(examples)
         with torch.no_grad():
             rehearsed["earlier"] = judges(rehearsed)
         return ColorTraining(judges, schedule), lesson_batches(lessons, rehearsed, schedule)

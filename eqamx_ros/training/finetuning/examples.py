@@ -1,7 +1,7 @@
 """A user's labelled scenes as the model perceives them, and what each line has to teach."""
 
-import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import torch
@@ -9,11 +9,12 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from eqamx_ros.core.boxes import MATCH_IOU, iou
+from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.request import Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Status
-from eqamx_ros.core.vocabulary import MAX_NAME_CHARACTERS
+from eqamx_ros.core.vocabulary import checked_name
 from eqamx_ros.data.questions import Expectation, Question
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.scene import BlindScene, Scene
@@ -24,7 +25,6 @@ from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.training.finetuning.lesson_training import on_cpu
 
 _DESCRIBING = (Intent.NAME, Intent.LOCATE, Intent.COLOR, Intent.IS_COLOR)  # their referent fits their words
-_NAME = re.compile(r"(?=.*[^\W\d_])\w[\w '&./+-]*")  # what a vocabulary file can hold
 _ALIKE = 0.9  # cosine, for both frozen encoders, above which an object may be a labelled one seen again
 
 
@@ -49,25 +49,13 @@ class Lesson:
         return next((answer for answer in answers if answer in COLORS), "")
 
     @property
-    def number(self) -> int | None:
-        """How many things of the name in its question there are, if the line says."""
+    def absent(self) -> str:
+        """The name of which the line says that there is none, if any."""
         query, answer = self.query, "".join(self.expected.answers[:1])
-        if query.anchor is not None or query.target != Mention(_checked(query.target.name) or "?"):
-            return None  # "no red mug" leaves open whether there is a mug
-        if self.expected.status == Status.NOT_FOUND or (query.intent is Intent.EXISTS and answer == "no"):
-            return 0
-        return int(answer) if query.intent is Intent.COUNT and answer.isdecimal() else None
-
-    @property
-    def affirms(self) -> bool:
-        """Whether the line answers yes to "is there" a thing of some name."""
-        yes = self.query.intent is Intent.EXISTS and self.expected.answers[:1] == ("yes",)
-        return yes and bool(_checked(self.query.target.name))
-
-    @property
-    def counted(self) -> str:
-        """The name whose presence or number the line states, if any."""
-        return self.query.target.name if self.affirms or self.number is not None else ""
+        if query.anchor is not None or query.target != Mention(_checked(query.target.name)):
+            return ""  # "no red mug" leaves open whether there is a mug
+        denied = (query.intent, answer) in ((Intent.EXISTS, "no"), (Intent.COUNT, "0"))
+        return query.target.name if denied or self.expected.status == Status.NOT_FOUND else ""
 
     @property
     def is_gestured(self) -> bool:
@@ -90,15 +78,18 @@ class Lesson:
             return "the detector finds nothing that fits the box"
         if self.query.intent is Intent.COLOR and self.expected.answers and not self.color:
             return f"the answer is none of {', '.join(COLORS)}"
-        if not (self.name or self.color or self.counted or self.is_gestured or self.denies_gesture):
+        if self.name and not self.referent.any():
+            return "the model finds nothing that it could be about; give it a box"
+        if not (self.name or self.color or self.absent or self.is_gestured or self.denies_gesture):
             return "it teaches no name, colour or gesture"
         return ""
 
 
 @dataclass(frozen=True)
 class Example:
-    """One scene, with its tensors on the CPU."""
+    """One scene, with copies of its tensors on the CPU."""
 
+    scene: Scene
     views: Views
     objects: SceneObjects
     crop_look: Callable[[int, int], Tensor]  # as `Solver`'s
@@ -137,6 +128,7 @@ def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], No
     )
     assert look is not None
     return Example(
+        scene,
         on_cpu(views),
         on_cpu(scene.objects),
         lambda number, cameras: look(number, cameras).cpu(),
@@ -164,7 +156,9 @@ def lookalikes(examples: Sequence[Example], labelled: Callable[[Lesson], object]
 
 
 def _checked(name: str) -> str:
-    return name if _NAME.fullmatch(name) and len(name) <= MAX_NAME_CHARACTERS else ""
+    with suppress(InputError):
+        return checked_name(name)
+    return ""
 
 
 def _lesson(engine: Engine, scene: Scene, line: Question) -> Lesson:

@@ -16,7 +16,7 @@ from eqamx_ros.training.run import Run
 from eqamx_ros.training.stage import Table, fields_of, joined
 
 _JITTER = 0.01  # picture units, on boxes and keypoints, so that a few dozen views are not learnt by heart
-_FACT_JITTER = 0.3  # on the boxes' logits, which also shift a little once new names are carried
+_FACT_JITTER = 0.3  # on the boxes' logits
 _REHEARSAL = 0.1  # weight against the lessons: light, for this speaker's habits are meant to win
 _NOBODY = -1  # the place among `Pointing`'s probabilities of there being no gesture
 

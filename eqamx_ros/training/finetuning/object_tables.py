@@ -1,4 +1,4 @@
-"""The objects of the user's scenes as rows: those whose name or colour is taught, and all the others."""
+"""The objects of the user's scenes as rows: those whose colour is taught, and all the others."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -6,34 +6,33 @@ from operator import attrgetter
 import torch
 from torch import Tensor
 
+from eqamx_ros.core.terms import COLORS
 from eqamx_ros.training.finetuning.examples import Example, lookalikes
 from eqamx_ros.training.stage import Table, joined
 
-_FIELDS = ("vectors", "looks", "name_vectors", "name_certainty", "codes")  # of `SceneObjects`
+_FIELDS = ("vectors", "looks", "codes")  # of `SceneObjects`
 _REHEARSED = 32  # objects of a scene, the likeliest things
 _LEAST_WEIGHT = 0.1  # of a stray box against a real thing
 _CROPS_A_SCENE, _CROPS = 3, 40  # of rehearsed objects; each costs a pass of the namer
 _CROP_WEIGHT = 4.0  # so that those few are heard among the objects with no crop
 
 
-def object_tables(
-    examples: Sequence[Example], fact: str, values: Sequence[str], views: int
-) -> tuple[Table, Table]:
-    """The taught and the rehearsed rows. A "label" indexes `values`, and `fact` is a `Lesson`'s property.
+def object_tables(examples: Sequence[Example]) -> tuple[Table, Table]:
+    """The taught and the rehearsed rows. A "label" indexes COLORS.
 
-    The engine crops an object, from so many `views`, only when in doubt. So an object has a row without
-    "crops", and some have a second with them.
+    The engine crops an object only when in doubt. So an object has a row without "crops", and
+    some have a second with them.
     """
     taught, rehearsed = [], []
-    alike = lookalikes(examples, attrgetter(fact))
+    alike = lookalikes(examples, attrgetter("color"))
     for at, (example, spared) in enumerate(zip(examples, alike, strict=True)):
         things = example.objects.thing.sigmoid()
         for lesson in example.lessons:
-            if value := getattr(lesson, fact):
+            if lesson.color:
                 numbers = _likeliest(things, lesson.referent)
-                for rows in (_rows(example, numbers), _rows(example, numbers[:1], views)):
+                for rows in (_rows(example, numbers), _rows(example, numbers[:1], crop=True)):
                     count = len(rows["crops"])
-                    label = torch.full((count,), values.index(value))
+                    label = torch.full((count,), COLORS.index(lesson.color))
                     taught.append(rows | {"label": label, "weight": torch.full((count,), 1 / count)})
         others = _likeliest(things, example.objects.valid & ~spared)[:_REHEARSED]
         weights = things[others].clamp_min(_LEAST_WEIGHT)
@@ -41,9 +40,9 @@ def object_tables(
         share = _CROPS * (at + 1) // len(examples) - _CROPS * at // len(examples)
         if len(cropped := others[: min(share, _CROPS_A_SCENE)]):
             rehearsed.append(
-                _rows(example, cropped, views) | {"weight": weights[: len(cropped)] * _CROP_WEIGHT}
+                _rows(example, cropped, crop=True) | {"weight": weights[: len(cropped)] * _CROP_WEIGHT}
             )
-    return joined(taught) if taught else {}, joined(rehearsed)
+    return joined(taught), joined(rehearsed)
 
 
 def _likeliest(things: Tensor, among: Tensor) -> Tensor:
@@ -51,7 +50,7 @@ def _likeliest(things: Tensor, among: Tensor) -> Tensor:
     return ranked[among[ranked]]
 
 
-def _rows(example: Example, numbers: Tensor, views: int = 0) -> Table:
+def _rows(example: Example, numbers: Tensor, crop: bool = False) -> Table:
     rows = {field: getattr(example.objects, field)[numbers] for field in _FIELDS}
-    crops = [example.crop_look(number, views) for number in numbers.tolist()] if views else []
+    crops = [example.crop_look(number, 1) for number in numbers.tolist()] if crop else []
     return rows | {"crops": torch.stack(crops) if crops else torch.zeros_like(rows["looks"])}

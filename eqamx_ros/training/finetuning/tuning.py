@@ -14,10 +14,12 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.loading import load_model
+from eqamx_ros.engine.memory import Memory
+from eqamx_ros.engine.memory_files import read_showings
 from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.scoring import SceneQuestions, load_scenes, predict
 from eqamx_ros.inference.encoders import choose_device
-from eqamx_ros.model.config import GROUNDED, VOCABULARY, ModelConfig
+from eqamx_ros.model.config import GROUNDED, MEMORY, VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.training.export import write_network
 from eqamx_ros.training.finetuning.colors import teach_colors
@@ -70,6 +72,7 @@ class Tuning:
             raise InputError(f"{out} already exists and is not a fine-tuning run; choose another --out")
         self._taught, self._out, self._options = taught, out, options
         self._config, self._network = load_model(start, torch.device("cpu"), eager=True)
+        self._inherited = list(read_showings(start / MEMORY).values())
         self._features = EncoderCache(out / RUN / "features")
         self._engine = self._load(start)
         material = _digest(taught, [*saved.checksums.values(), *self._engine.lexicon.vocabulary[0]])
@@ -88,19 +91,16 @@ class Tuning:
         self._engine = self._load(self._out, vocabulary=None)
 
     def _teach(self, warn: Callable[[str], None]) -> None:
-        run, network, lexicon = self._run, self._network, self._engine.lexicon
-        vocabulary = lexicon.vocabulary[0]
+        vocabulary = self._engine.lexicon.vocabulary[0]
         examples = self._perceive(warn)
-        teach_gestures(run, network, examples, warn)
-        teach_colors(run, network, examples)
-        rows = teach_names(run, network, examples, lexicon, self._config.options["names"], vocabulary)
+        teach_gestures(self._run, self._network, examples, warn)
+        teach_colors(self._run, self._network, examples)
+        memory = Memory(examples[0].scene.segmenter, self._config.settings.recognition, self._out / MEMORY)
+        memory.add(self._inherited)
+        teach_names(memory, examples, warn)
         if not (self._out / VOCABULARY).exists():  # the user may have edited it since
-            given = sorted({lesson.name for example in examples for lesson in example.lessons} - {""})
-            names = dict.fromkeys([*vocabulary, *given])
-            write_atomically(self._out / VOCABULARY, "".join(f"{name}\n" for name in names))
-        write_network(
-            self._out, replace(self._config, options=self._config.options | {"names": rows}), network
-        )
+            write_atomically(self._out / VOCABULARY, "".join(f"{name}\n" for name in vocabulary))
+        write_network(self._out, self._config, self._network)
 
     def _perceive(self, warn: Callable[[str], None]) -> list[Example]:
         """The user's scenes, and with no lessons the demo's, on which nothing should change."""
