@@ -41,7 +41,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 install(PROGRAMS scripts/eqa_node scripts/eqamx DESTINATION lib/${PROJECT_NAME})
-foreach(folder config demo launch models)
+foreach(folder config demo examples launch models)
   install(DIRECTORY ${folder} DESTINATION share/${PROJECT_NAME} OPTIONAL)
 endforeach()
 

@@ -52,6 +52,8 @@
     encoders: ""
     # auto, cpu, cuda or cuda:N.
     device: auto
+    # The hub name or folder of a model for open questions; empty for none.
+    vlm: ""
     # The folder of taught objects; empty for eqamx_ros/memory under ROS_HOME.
     memory: ""
     # Configure and activate without waiting for a lifecycle manager.

@@ -14,6 +14,8 @@ settings.load_profile("seeded")
 # Whatever a test starts stays on this host, and off the domain of any robot that runs here.
 confine_to_this_host()
 os.environ["ROS_DOMAIN_ID"] = str(free_domain())
+_ROS_HOME = tempfile.TemporaryDirectory()  # nor does it see or change what a robot here was taught
+os.environ["ROS_HOME"] = _ROS_HOME.name
 
 # pip installs no node on macOS and Arm.
 collect_ignore = [] if importlib.util.find_spec("rclpy") else ["ros"]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.options import Device, Encoders, Memory, Model, Vocabulary
+from eqamx_ros.cli.options import Device, Encoders, Memory, Model, Vlm, Vocabulary
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import refuse_overwrite
 from eqamx_ros.core.limits import check_question
@@ -28,6 +28,7 @@ def ask(
     encoders: Encoders = None,
     vocabulary: Vocabulary = None,
     memory: Memory = None,
+    vlm: Vlm = None,
 ) -> None:
     """Ask about pictures of somebody who points at or looks at something."""
     from eqamx_ros.core.drawing import draw_answer
@@ -51,7 +52,9 @@ def ask(
 
     from eqamx_ros import Engine
 
-    engine = Engine.load(model, device=device, encoders=encoders, vocabulary=vocabulary, memory=memory)
+    engine = Engine.load(
+        model, device=device, encoders=encoders, vocabulary=vocabulary, memory=memory, vlm=vlm
+    )
     scene, answer = engine.observe(images), None
     for question in questions:
         answer = engine.ask(scene, question, after=answer)

@@ -54,6 +54,7 @@ def replay(
     encoders: evaluate.Encoders = None,
     vocabulary: evaluate.Vocabulary = None,
     memory: options.Memory = None,
+    vlm: options.Vlm = None,
     fail_under: evaluate.FailUnder = None,
     force: evaluate.Force = False,
 ) -> None:
@@ -70,8 +71,10 @@ def replay(
     floor = gate.read_floor(fail_under)
     if sync_by not in ("stamp", "arrival"):
         raise InputError(f"--sync-by {sync_by} is unknown; give stamp or arrival")
-    if (live or listen) and (model or encoders or vocabulary or memory):
-        raise InputError("a running node has its own model, vocabulary and memory; give them to the node")
+    if (live or listen) and (model or encoders or vocabulary or memory or vlm):
+        raise InputError(
+            "a running node has its own model, vocabulary, memory and vlm; give them to the node"
+        )
     if (live or listen) and target_frame:
         raise InputError("a running node has its own target frame; give it to the node")
     if (live or listen) and (rotation or mirrored or lens):
@@ -104,7 +107,13 @@ def replay(
             origin = {"node": answer_topic}
         else:
             engine = evaluate.load_engine(
-                context, model, device=device, encoders=encoders, vocabulary=vocabulary, memory=memory
+                context,
+                model,
+                device=device,
+                encoders=encoders,
+                vocabulary=vocabulary,
+                memory=memory,
+                vlm=vlm,
             )
             session = Session(engine)
             feed = TransformFeed(recording, session.transforms, _warn) if target_frame else None

@@ -25,6 +25,7 @@ class ModelState(NamedTuple):
     device: str  # empty while it loads
     why_cpu: str  # empty on a GPU
     waiting: int  # questions
+    waiting_for_vlm: int
 
 
 class Diagnostics:
@@ -92,6 +93,7 @@ class Diagnostics:
             verdict = (WARN, speech_problem)
         latency = statistics.median(self._latencies) if self._latencies else None
         values = {"device": model.device, "latency_s": latency, "waiting": model.waiting, **self._statuses}
+        values["waiting_for_vlm"] = model.waiting_for_vlm
         if model.device and model.why_cpu:
             values["why_cpu"] = model.why_cpu
         return self._status("model", verdict, values)

@@ -112,7 +112,7 @@ class EqaNode(LifecycleNode):
 
     def abandon_questions(self) -> bool:
         """Tell whoever still waits that the process is ending. Returns whether anybody did."""
-        anybody = bool(self._requests.waiting) or self._pacer.busy
+        anybody = bool(self._requests.waiting or self._requests.open) or self._pacer.busy
         self._requests.abandon("The node is shutting down.")
         self._pacer.stop()
         return anybody
@@ -153,7 +153,8 @@ class EqaNode(LifecycleNode):
 
     def _report(self) -> None:
         if self._settings.configured:
-            model = ModelState(self._worker.device, self._worker.why_cpu, len(self._requests.waiting))
+            waiting = len(self._requests.waiting), len(self._requests.open)
+            model = ModelState(self._worker.device, self._worker.why_cpu, *waiting)
             cameras, target = self._history.cameras(self._now()), self._settings["target_frame"]
             no_pose = pose_problem(self._history.present(self._now()), target, self._transforms)
             self._diagnostics.publish(cameras, self._inputs, self._settings.values, model, no_pose)

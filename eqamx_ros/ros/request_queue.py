@@ -18,6 +18,8 @@ from eqamx_ros.ros.worker import Worker
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.session import Question, Reply, failure, refusal
 
+MAX_OPEN = 4  # questions that may wait for the vlm
+
 
 @dataclass(eq=False)
 class Ticket:
@@ -34,6 +36,7 @@ class RequestQueue:
 
     def __init__(self, node: Node, worker: Worker, deliver: Callable[[Ticket, Reply], None]) -> None:
         self.waiting: list[Ticket] = []
+        self.open: list[Ticket] = []  # those that wait only for the vlm, and so take no other's place
         self._worker, self._deliver = worker, deliver
         self._numbers = itertools.count(1)
         self._finished: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -58,7 +61,7 @@ class RequestQueue:
         else:
             self.waiting.append(ticket)
             self.when_done(
-                self._worker.answer(question, candidates), lambda job: self._close(ticket, job.result())
+                self._worker.answer(question, candidates), lambda job: self._pass_on(ticket, job.result())
             )
         return ticket
 
@@ -74,13 +77,26 @@ class RequestQueue:
 
     def abandon(self, reason: str) -> None:
         """Answer every waiting question with an error."""
-        for ticket in list(self.waiting):
+        for ticket in [*self.open, *self.waiting]:
             self._close(ticket, failure(ticket.question, Status.ERROR, reason))
 
-    def _close(self, ticket: Ticket, reply: Reply) -> None:
-        if ticket in self.waiting:
+    def _pass_on(self, ticket: Ticket, reply: Reply) -> None:
+        if reply.answer._finish is None or ticket not in self.waiting:
+            self._close(ticket, reply)
+        elif len(self.open) >= MAX_OPEN:
+            reason = f"{MAX_OPEN} open questions are already waiting for the vlm; ask again shortly"
+            self._close(ticket, failure(ticket.question, Status.REJECTED, reason))
+        else:
             self.waiting.remove(ticket)
-            self._deliver(ticket, reply)
+            self.open.append(ticket)
+            finishing = self._worker.finish(ticket.question, reply)
+            self.when_done(finishing, lambda job: self._close(ticket, job.result()))
+
+    def _close(self, ticket: Ticket, reply: Reply) -> None:
+        for line in (self.waiting, self.open):
+            if ticket in line:
+                line.remove(ticket)
+                self._deliver(ticket, reply)
 
     def _collect(self) -> None:
         if not self._finished.empty():

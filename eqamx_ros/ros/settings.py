@@ -71,6 +71,7 @@ SETTINGS: dict[str, Setting] = {
     "model": Setting("", "The model's folder or bundle; empty for the shipped one."),
     "encoders": Setting("", "A folder with the frozen encoders; empty for the Hugging Face cache."),
     "device": Setting("auto", "auto, cpu, cuda or cuda:N."),
+    "vlm": Setting("", "The hub name or folder of a model for open questions; empty for none."),
     "memory": Setting("", "The folder of taught objects; empty for eqamx_ros/memory under ROS_HOME."),
     "autostart": Setting(True, "Configure and activate without waiting for a lifecycle manager."),
     "vocabulary": Setting("", "A file of object names; empty for the shipped one.", live=True),

@@ -1,4 +1,7 @@
-"""The one thread that touches the model, so that the executor's thread is always free for frames."""
+"""The one thread that touches the model, so that the executor's thread is always free for frames.
+
+The vlm takes seconds, so it has a thread of its own.
+"""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +12,7 @@ from eqamx_ros.ros.device import why_on_cpu
 from eqamx_ros.ros.settings import Settings, memory_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.lookout import Lookout
-from eqamx_ros.streams.session import Question, Reply, Session, failure
+from eqamx_ros.streams.session import Question, Reply, Session, failure, finished
 from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
@@ -30,16 +33,18 @@ class Worker:
         self._watching: Future[None] | None = None
         self._model_confidence = 0.0
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inference")
+        self._vlm_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="vlm")
 
     def load(self, settings: Settings) -> Future[None]:
         """Load the model and warm it up."""
 
         def job() -> None:
-            paths = {name: settings[name] or None for name in ("encoders", "vocabulary")}
+            paths = {name: settings[name] or None for name in ("encoders", "vocabulary", "vlm")}
             paths["memory"] = memory_of(settings)
             engine = self._load_engine(settings["model"] or None, device=settings["device"], **paths)
             engine.warm_up()
-            self._session, self._model_confidence = Session(engine, self._transforms), engine.min_confidence
+            self._session = Session(engine, self._transforms, defer=bool(settings["vlm"]))
+            self._model_confidence = engine.min_confidence
             self._lookout = Lookout(self._session)
             self._apply_confidence(settings["min_confidence"])
             self.why_cpu = why_on_cpu(settings["device"]) if str(engine.device) == "cpu" else ""
@@ -66,6 +71,10 @@ class Worker:
         if self._watching is not None:
             self._watching.cancel()  # unless it has begun
         return self._thread.submit(job)
+
+    def finish(self, question: Question, reply: Reply) -> Future[Reply]:
+        """Have the vlm complete a deferred reply. The future never holds an exception."""
+        return self._vlm_thread.submit(finished, question, reply)
 
     def watch(self, present: Moment) -> None:
         """Perceive ahead if there is anything new, unless the last such job is still under way."""

@@ -78,10 +78,30 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     return None
 
 
-class Session:
-    """Asks the engine, and remembers the conversations and the last scene. Use it from one thread."""
+def finished(question: Question, reply: Reply) -> Reply:
+    """A deferred reply with the vlm's words. It touches no session, so any thread may call it."""
+    if reply.answer._finish is None:
+        return reply
+    try:
+        whole = reply.answer._finish()
+    except Exception as error:  # out of memory, say
+        return failure(question, Status.ERROR, f"The vlm failed: {type(error).__name__}: {error}")
+    answer = replace(whole, objects=reply.answer.objects, gestures=reply.answer.gestures)  # as mounted
+    if whole.status == Status.ANSWERED:
+        return replace(reply, answer=answer)
+    return Reply(answer, reply.moment, reply.images, reply.warnings)
 
-    def __init__(self, engine: "Engine", transforms: TransformBuffer | None = None) -> None:
+
+class Session:
+    """Asks the engine, and remembers the conversations and the last scene. Use it from one thread.
+
+    With `defer`, a reply that needs the vlm comes back without its words, for `finished` to complete.
+    """
+
+    def __init__(
+        self, engine: "Engine", transforms: TransformBuffer | None = None, defer: bool = False
+    ) -> None:
+        self._asking = {"defer": True} if defer else {}
         self.engine, self.transforms = engine, transforms or TransformBuffer()
         self.perceived: dict[str, Frame] = {}  # what the engine was last given
         self._scene: Any = None
@@ -122,7 +142,7 @@ class Session:
         if undecided and (pointed := self._clearest(moments)) is not present:  # "the mug", and there are two
             then = self._infer(question, pointed, after)
             answer, reply = then if then[0].status == Status.ANSWERED else (answer, reply)
-        if question.conversation and answer.status != Status.UNSUPPORTED:
+        if question.conversation:
             self._conversations.pop(question.conversation, None)
             self._conversations[question.conversation] = (question.arrival, answer)
             if len(self._conversations) > MAX_CONVERSATIONS:
@@ -170,7 +190,7 @@ class Session:
             previous=self._scene,
         )
         self.perceived = whole.frames
-        answer = self.engine.ask(self._scene, question.text, after=after)
+        answer = self.engine.ask(self._scene, question.text, after=after, **self._asking)
         reply = Reply(_as_mounted(answer, moment, images, geometries), moment, images, tuple(warnings))
         if answer.status != Status.ANSWERED or not answer.objects:  # an arm must not go for a guess
             return answer, reply

@@ -47,7 +47,8 @@ class Listener:
 
     def say(self, answer: Answer, now: int) -> str:
         """The sentence to speak for an answer, or "" to stay silent. It will not be taken for a question."""
-        if answer.status not in _SPOKEN or not answer.sentence:
+        lacking = answer.status == Status.UNSUPPORTED and answer.task  # understood, unlike mere talk
+        if not (answer.status in _SPOKEN or lacking) or not answer.sentence:
             return ""
         self._echoes.remember(answer.sentence, now)
         if answer.status == Status.AMBIGUOUS:

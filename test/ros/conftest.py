@@ -8,7 +8,7 @@ from eqamx_ros.ros import private
 from eqamx_ros.ros.settings import SETTINGS
 
 # One process serves most tests: its top camera is the compressed one, and slop is given as an integer.
-SHARED = {"top_topic": "/top/image_raw/compressed", "slop": 1}
+SHARED = {"top_topic": "/top/image_raw/compressed", "slop": 1, "vlm": "stand-in"}
 PRESENT = {"gesture_window": 0}  # earlier frames belong to another test
 
 

@@ -9,6 +9,7 @@ from support.stand_in_squares import BOX, square
 from eqamx_ros import msg
 from eqamx_ros.core.terms import Perspective, Role, Status, Task
 from eqamx_ros.ros.messages import image_message
+from eqamx_ros.ros.request_queue import MAX_OPEN
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.timing import stamp_of
 
@@ -85,6 +86,24 @@ def test_the_robot_is_silent_on_small_talk_and_deaf_to_itself_and_can_need_a_wak
     eqa.say("not for you")
     assert eqa.ask_aloud("Hey robot, and that").question == "and that"
     assert {sentence.data for sentence in sentences} == {"That square is blue."}
+
+
+def test_open_questions_hold_up_no_other_and_take_no_others_place(eqa, tmp_path):
+    eqa.set(max_waiting=1)
+    eqa.show({"exo": square("red")})
+    assert eqa.ask("ponder too much").sentence == "The vlm failed: RuntimeError: CUDA out of memory"
+    gate, calls = tmp_path / "gate", []
+    try:
+        for count in range(1, MAX_OPEN + 1):
+            calls.append(eqa.ask_without_waiting(f"ponder {gate}"))
+            eqa.wait_for(lambda n=count: eqa.health("model")["waiting_for_vlm"] == str(n), "the vlm's queue")
+        assert eqa.ask(QUESTION).value == "red"
+        assert "already waiting for the vlm" in eqa.ask(f"ponder {gate}").sentence
+        assert not any(call.done() for call in calls)
+    finally:
+        gate.touch()
+    eqa.wait_for(lambda: all(call.done() for call in calls), "the answers")
+    assert {call.result().answer.value for call in calls} == {"empty"}
 
 
 def test_a_stalled_model_blocks_neither_frames_nor_refusals_and_loses_no_question(eqa, tmp_path):

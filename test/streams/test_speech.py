@@ -4,7 +4,7 @@ import pytest
 from support.camera_messages import header
 
 from eqamx_ros.core.answer import Answer
-from eqamx_ros.core.terms import Status
+from eqamx_ros.core.terms import Status, Task
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import SECOND
 
@@ -155,3 +155,8 @@ def test_no_wake_phrase_is_needed_once_after_a_bare_call_or_the_robots_own_quest
     ]
     listener.say(WHICH, SECOND)
     assert heard(listener, "the blue one", 2) == "the blue one"
+
+
+def test_a_question_that_was_understood_but_cannot_be_answered_is_told_why():
+    lacking = Answer(Status.UNSUPPORTED, sentence="I have no depth camera.", task=Task.OAQ)
+    assert Listener().say(lacking, 0) == lacking.sentence

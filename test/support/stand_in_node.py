@@ -3,6 +3,7 @@
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,15 @@ def _wait_for_file(path):
         time.sleep(0.02)
 
 
+def _pondered(answer, gate):
+    if gate == "too much":
+        raise RuntimeError("CUDA out of memory")
+    _wait_for_file(gate)
+    return replace(answer, value="empty")
+
+
 class StandInNodeEngine(StandInSquareEngine):
-    """Also knows "wait for FILE", "run out of memory", "nice weather" and "report"."""
+    """Also knows "wait for FILE", "run out of memory", "nice weather", "report" and "ponder FILE"."""
 
     min_confidence = 0.25
 
@@ -51,7 +59,7 @@ class StandInNodeEngine(StandInSquareEngine):
         self.thorough = []
 
     @classmethod
-    def load(cls, model=None, *, device="auto", encoders=None, vocabulary=None, memory=None):
+    def load(cls, model=None, *, device="auto", encoders=None, vocabulary=None, memory=None, vlm=None):
         """A model called "damaged" fails, and any other loads once a file of its name exists."""
         if model == "damaged":
             raise ModelError("the model is damaged; install it again")
@@ -75,7 +83,11 @@ class StandInNodeEngine(StandInSquareEngine):
         self.thorough += thorough
         return super().observe(images, depth=depth)
 
-    def ask(self, scene, question, *, after=None):
+    def ask(self, scene, question, *, after=None, defer=False):
+        if question.startswith("ponder "):
+            answer = super().ask(scene, question)
+            finish = partial(_pondered, answer, question.removeprefix("ponder "))
+            return replace(answer, value="", _finish=finish) if defer else finish()
         if question.startswith("wait for "):
             gate = question.removeprefix("wait for ")
             Path(f"{gate}.reached").touch()
@@ -83,6 +95,7 @@ class StandInNodeEngine(StandInSquareEngine):
         if question == "run out of memory":
             raise RuntimeError("CUDA out of memory")
         if question == "nice weather":
-            return Answer(Status.UNSUPPORTED, sentence="I cannot answer that.", question=question)
+            talk = Answer(Status.UNSUPPORTED, sentence="I cannot answer that.", question=question)
+            return replace(talk, _context=after and after._context)
         answer = super().ask(scene, question, after=after)
         return replace(answer, value=f"{self.warm} {self.min_confidence}") if question == "report" else answer

@@ -65,7 +65,7 @@ class StandInSquareEngine:
     def ask(self, scene, question, *, after=None):
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError("the question is empty or too long")
-        objects = after.objects if after and question.endswith(" it") else tuple(scene)
+        objects = after._context if after and after._context and question.endswith(" it") else tuple(scene)
         if not objects:
             return Answer(Status.NOT_FOUND, sentence="I see no square.", task=Task.OAQ, question=question)
         value, task = ("bring", "CMD") if question.startswith("bring") else (objects[0].color, Task.OAQ)
@@ -78,7 +78,7 @@ class StandInSquareEngine:
             objects=objects,
             gestures=(Gesture(objects[0].view, "point", (60.0, 24.0), (-1.0, 0.0), 0.5),),
             question=question,
-            _context=scene,
+            _context=objects,
         )
 
 
