@@ -40,6 +40,8 @@ _IDIOMS = {"go": "put", "off": "touch", "let be": "leave alone"}  # "it should g
 # These need a destination, so a place after their object is one.
 _PLACING = ("put", "place", "set", "lay", "pop", "stick", "slide", "throw", "toss", "chuck", "insert", "stow")
 _OTHER_TIMES = ("yesterday", "earlier", "ago", "previously", "originally", "tomorrow", "tonight")
+_PRESENT = ("there", "here", "visible", "present", "left", "remaining", "around", "shown", "pictured", "seen")
+_DENIALS = ("nothing", "nobody", "except", "excluding")
 _SENTENCE_ROLES = ("verb", "want", "number", *BOUNDS)
 
 
@@ -57,7 +59,7 @@ def assemble(intent: Intent, words: Sequence[Word], perspective: Perspective | N
     if clause := next((list(run) for role, run in groupby(words, _role) if role == "unchecked"), None):
         return Request(intent, unchecked=" ".join(word.text for word in clause))
     words = [word._replace(second=word.second and intent in TWO_PARTS) for word in words]
-    said = [word for word in words if word.role != FRAME]
+    said = _with_ones_named([word for word in words if word.role != FRAME])
     # A "not" with nothing under it belongs to the sentence: "don't touch", "a different colour".
     negates = [
         intent in (Intent.COMMAND, Intent.SAME_COLOR) and word.role == "not" and not _denies(said[at:])
@@ -82,13 +84,36 @@ def assemble(intent: Intent, words: Sequence[Word], perspective: Perspective | N
 
 
 def _check_idle(words: Sequence[Word]) -> None:
-    """A word cannot be mere framing if it speaks of another time, or stands between two names."""
+    """A word cannot be mere framing if it speaks of another time, denies, ends "how many chairs are ...",
+    or stands between two names."""
     if timed := [word for word in words if word.text in _OTHER_TIMES and word.role == FRAME]:
         raise _UnplacedError(timed)
+    if denials := [word for word in words if word.text in _DENIALS and word.role not in ("not", "name")]:
+        raise _UnplacedError(denials)
+    if (
+        len(words) > 3
+        and words[0].text == "how"
+        and words[-2].text == "are"
+        and words[-1].role == FRAME
+        and words[-1].text not in _PRESENT
+    ):
+        raise _UnplacedError(words[-1:])
     placed = [(at, word) for at, word in enumerate(words) if word.role != FRAME]
     for (start, first), (end, second) in pairwise(placed):
         if end > start + 1 and first.role == "name" and first[1:] == second[1:]:
             raise _UnplacedError(words[start : end + 1])
+
+
+def _with_ones_named(said: Sequence[Word]) -> list[Word]:
+    """In "is the left cube bigger than the right one", that one is a cube."""
+    words, name = list(said), ""
+    for at, word in enumerate(said):
+        apart = word.anchor or word.second
+        if word.role == "name" and not apart:
+            name = f"{name} {word.text}" if at and said[at - 1].role == "name" else word.text
+        elif word.text == "one" and word.role == "thing" and apart and name and said[at - 1].role != "that":
+            words[at] = word._replace(text=name, role="name")
+    return words
 
 
 def _denies(words: Sequence[Word]) -> bool:

@@ -23,7 +23,7 @@ PLACE_WORDS = (*LOCATIONS, *STATES, "hanging", "on unseen table")
 
 
 class Op(IntEnum):
-    """What a step computes from the sets `source` and `other`. The executor relies on the order."""
+    """What a step computes from the sets `source` and `other`."""
 
     THINGS = 0  # the things at hand; with `pointed`, also whatever the gesture means
     WHOLE = 1  # those, and the furniture and the people

@@ -96,7 +96,7 @@ def test_a_reply_to_nothing_is_declined(reply):
 @pytest.mark.parametrize(
     ("question", "status", "words"),
     [
-        ("where is the pitcher that i bought yesterday", "unsupported", '"that i bought yesterday"'),
+        ("where is the pitcher that i bought", "unsupported", '"that i bought"'),
         ("is there an empty pitcher", "unsupported", '"empty"'),
         ("is this one bigger than that one", "unsupported", "one gesture"),
         ("what is in the black pitcher", "unsupported", "cannot see what is in the black pitcher"),

@@ -252,3 +252,10 @@ def test_composed_questions_get_sure_answers_from_sure_facts(intent, pattern, va
 def test_composed_descriptions_pick_out_their_things(intent, pattern, things):
     outcome = in_the_kitchen(intent, pattern)
     assert (outcome.fitting * outcome.found > 0.9).nonzero()[:, 0].tolist() == things
+
+
+def test_computing_every_operation_as_a_gpu_does_gives_the_same_outcome(monkeypatch):
+    pattern = "rank[second] name[cup] @left[from the left] not[not] denied[anchor[in[in] name[bowl]]]"
+    lazily = in_the_kitchen("locate", pattern)
+    monkeypatch.setattr(torch.compiler, "is_compiling", lambda: True)
+    torch.testing.assert_close(in_the_kitchen("locate", pattern), lazily)

@@ -143,6 +143,7 @@ SPOKEN = {
         (what|which|which) (thing[(one|$thing)]|{noun}|of the {nouns}|of it[them]) (here|$scene|{related}|||||) is ({color}|(the|) {size}|(the|) {size}|not[not] denied[({color}|{related})]|{location})
         (what|which|which one) is (the|) ({size}|{size}|@front[(closer|nearer|closest) (to (me|you|the camera)|)]|@back[(further|farther|farthest) (away|)]|@top[higher (up|)]|@bottom[lower]|@left[(further|more to the) left]|@right[(further|more to the) right]) the {kind} or[or] the {kind}
         (what|which|which one) is (large[(bigger|larger|taller|longer)]|small[(smaller|shorter)]|@front[(closer|nearer)]|{related}) ({another} or[or] {another}|the {noun} or[or] the {noun})
+        (which|which|what) ({noun}|thing[one]|of the {nouns}) ({related}|||) (is|is|looks) unchecked[$quality]
         (what is it[its] name|what is it[it] called|what is the name|(tell me (more|) about|what can you tell me about) $this (thing[$thing]|))
         (what is|$ask) the (english|right|proper|correct|common|) (word|name|term) (for|of) {the_thing}
         ({the_thing} {is} (called|named|known as|) what|how (do|would) you (call|name|say) {the_thing}|name of {the_thing})
@@ -160,6 +161,7 @@ SPOKEN = {
         what (is there|is $resting|do you see|can you see|have we got|do i have|sits|lies|can be (seen|found)|did i (put|leave)|is $seen) ({placed}|{support})
         $tell what (is|is|you see|there is|we have|is $resting) ({placed}|{support})
         ({placed}|{support}) what (is there|do you see)
+        (what|which) {kinds} are unchecked[$quality]
         (what|which) {kinds} (are|are|are there|do you see|can you see|are $resting) ({placed}|{support}|$around)
         (what|which) (thing[($things|ones)]|{nouns}|of the {nouns}) ({related}|||) are ({color}|not[not] denied[({color}|{related})])
         $please (list|list|name|tell me|enumerate|go through|give me a list of|read out) ((all|all of|) the {kinds}|thing[everything]|thing[everything]) (that (is|are)|you (can|) see|||) ({placed}|{support}|$around|)
@@ -205,6 +207,9 @@ SPOKEN = {
         how many {kinds} (do (i|we) have|have (i|we) got|can you (count|find|spot)|do you count|) {where}
         how many {kinds} (are|is|were) ($seen|$resting) ({placed}|{support}|$scene) ($scene|||)
         how many {some} (are there|do you see|can you see|are there (in total|altogether)|in all|)
+        how many (of the|||) {kinds} ({related}|||) (are|are|look) unchecked[$quality]
+        how many (name[(people|men|women|kids)]|{kinds}|of it[them]) are unchecked[$quality] ({placed}|||)
+        how many {kinds} (that|which) (are not[not]|not[aren't]) denied[{color}] are ({support}|{related})
         how many {kinds} are (left|remaining|still here|left $scene)
         $tell how many {kinds} (there are|are|you (can|) see|are there|we have) {where} ($around||)
         $please (count|count|count|count up|tally|add up|total up) (the|the|all the|all|all of the|my|) {some} ($around|||)

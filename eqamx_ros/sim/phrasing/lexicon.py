@@ -98,6 +98,11 @@ RULES = {
         (empty|full|open|closed|(half (full|empty)|rotten|cracked|sealed|unopened|damaged|torn|stained|lit|shut|cooked|frozen|plugged in|unplugged|tidy|messy|dusty|rusty|upright))
     """,
     "hidden": "(heavy|light|expensive|cheap|new|old|safe|dangerous|edible|valuable|fragile|waterproof|poisonous|healthy|tasty|mine|yours|dishwasher safe|charged|expired|spare)",
+    # What may follow "is", and no program can check.
+    "quality": """
+        ($state|$state|$look|$hidden|made of $material)
+        (sitting|standing|seated|sleeping|smiling|walking|running|eating|talking|waving|lying down|moving|switched on|turned off|upside down|in use|occupied|free|taken|stacked|peeled|working|ready|left over from $when)
+    """,
     "material": "(wood|metal|glass|plastic|paper|steel|ceramic|leather|cloth|cardboard|rubber)",
     # The same before a name.
     "unseen": """

@@ -11,6 +11,8 @@ from eqamx_ros.core.query import Intent
 
 PARAPHRASES = {
     Intent.EXISTS: """
+        (is there|do you see|are there any) (a {noun}|{nouns}|somebody[(anyone|someone)]) (that is|who is|) unchecked[$quality]
+        (is|are) (somebody[(anyone|anybody|someone)]|any of the {kinds}|thing[anything]) unchecked[$quality]
         (is there|do we have|have we got) (any|some|) name[$liquid] (left|) anchor[(in[in] the name[(fridge|cupboard|cabinet|freezer|drawer|box|bag)]|on[on] the name[$surface])]
         is (a|the|any) {kind} unchecked[(sleeping|playing|eating|plugged|charging|running|leaking|hiding|boiling|waiting)] {related}
         is there thing[(anything|something)] {color} {related}
@@ -55,6 +57,9 @@ PARAPHRASES = {
         (there are|i count|i make it|we have) number[(two|three|four|five)] {kinds} {where} $tag
     """,
     Intent.CHECK: """
+        is the {kind} (that|which) (is not[not]|not[isn't]) denied[{color}] second[({support}|{related})]
+        is {another} second[{related} anchor[also[and]] {related}]
+        is the {noun} {location} second[anchor[(larger[bigger than]|smaller[smaller than]) the thing[one] {location}]]
         {one} second[{placed}] (yes or no|true or false|right|correct)
         (is|has) {another} (ended up|been (put|left|placed|set)|landed|wound up|fallen|gone|stayed) second[({support}|{related})]
         did {another} (end up|land|fall|get (put|left|placed)|make it|stay|go|roll) second[({support}|{related})]
@@ -85,6 +90,7 @@ PARAPHRASES = {
         (am i right that|i think|i take it|i guess) $this is second[(a|the|my) {noun}] (is it|right|correct|yes)
     """,
     Intent.ALL: """
+        (are all (of|) the {kinds}|is every {kind}|is somebody[everyone]) second[unchecked[$quality]]
         (is it true that|would you say|do you know if) (every one|each one|each|all) of the {kinds} (is|are) second[({color}|{so})]
         are the {kinds} (every one of them|all of them|without exception|each) second[({color}|{so})]
         (have|did) (all|both) (of|) the {kinds} (been put|been left|end up|go|ended up) second[{support}]
@@ -126,6 +132,7 @@ PARAPHRASES = {
         (what|which thing[thing]) anchor[(does|is) {another} (bearing[(sit|stand|rest|lie|resting|lying) on]|containing[(sit|sitting|lie|lying) in])]
     """,
     Intent.LIST: """
+        what is (anchor[(behind[behind]|next[(next to|beside)]) somebody[me]]|unchecked[(behind you|outside|upstairs|in the $room|missing|new)])
         (run|walk|talk|take) me through (what is|thing[everything]|the thing[(things|items|stuff)]) ({support}|{placed})
         (give me|i want|i would like|can i (get|have)) (a rundown|an inventory|a list|an overview|a summary|the list) of (what is|thing[everything]|the thing[(things|items|objects)]) ({support}|{placed}|here)
         (inventory|itemize|catalogue|describe|rattle off|call out|reel off) (what is|thing[everything]|the thing[(things|items|objects)]|all thing[(items|objects)]) ({support}|{placed})
@@ -148,6 +155,7 @@ PARAPHRASES = {
         (what is|what have we got) (in front of you|in view|in sight|around here|around)
     """,
     Intent.LOCATE: """
+        where is {the} unchecked[(relative to|in relation to|compared to|with respect to) {another}]
         (help me|can you help me|please help me) (find|locate|look for) (my|our) {kind}
         (point|nod) (at|to|out) {the_named}
         where is the {kind} anchor[-[with] (a|the) {noun} (next[(next to|beside)]|behind[behind]|front[in front of]) -[it]]
@@ -171,6 +179,7 @@ PARAPHRASES = {
         (find|show me|locate|point out|pick out) (every|each|all|all of the|both) {some}
     """,
     Intent.COUNT: """
+        how many unchecked[(different|) (kinds|types|sorts|brands|colors|colours) of] {nouns} (are there|do you see) {where}
         (what is|give me|i need|can i get|i would like) (the|a) {noun} (count|total|tally)
         (do|run|take) a (count|tally|quick count|headcount) (of|on) (the|) {some}
         {kinds} {where} (how many|count|count them|what is the (count|total|number)|number of them)
