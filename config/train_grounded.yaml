@@ -8,6 +8,8 @@ practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras,
 casual_worlds: 1.0      # and less tidy ones, with idle hands and a low camera
 studio_people: 2200     # whose hands are rendered close up about five times, and as many faces three times
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
+imagined_homes: 1500    # unrendered homes for the places, about six views each
+place_photos: 234       # the most of the photographs that the places learn from
 sentences: 120000       # for the question reader
 crops: 130              # rendered things, and as many photographed ones, that naming sees a crop of
 masked_scenes: 36       # renders whose label images teach the mask head
@@ -23,6 +25,7 @@ stages:
   pointing: {steps: 3500, batch: 36, lr: 0.004}
   matcher: {steps: 1000, batch: 32, lr: 0.008}
   relations: {steps: 1500, batch: 24, lr: 0.006}
+  places: {steps: 4000, batch: 16, lr: 0.006}
   name_fit: {steps: 2500, batch: 48, lr: 0.004}
   naming: {steps: 300, batch: 64, lr: 0.02}
   mask_head: {steps: 1400, batch: 10, lr: 0.006}

@@ -226,7 +226,7 @@ class Engine:
         """What answers a `Request` about the scene."""
         taught = {name: partial(self.memory.find, scene, name) for name in self.memory.names}
         look = partial(self._crops.look, scene)
-        return Solver(self.network, self.lexicon, self.settings, scene.objects, look, taught)
+        return Solver(self.network, self.lexicon, self.settings, scene.objects_with_depth, look, taught)
 
 
 def _finished(finish: Callable[[], Answer], context: Context) -> Answer:

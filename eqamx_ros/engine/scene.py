@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import torch
 
@@ -12,11 +13,13 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.solid import Mask, fit_solid
 from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE
 from eqamx_ros.core.terms import LEAD_ORDER, VIEWS, Role
+from eqamx_ros.core.upright import upright_points
 from eqamx_ros.engine.frames import Frame
 from eqamx_ros.engine.masks import Segment, Segmenter
 from eqamx_ros.engine.scene_cache import Poses
 from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.model.mask import paste_mask
+from eqamx_ros.model.network import VIEW_ORDER
 from eqamx_ros.model.objects import SceneObjects
 
 
@@ -73,6 +76,16 @@ class Scene:
     def colorless(self) -> bool:
         """Whether every camera is grey."""
         return all(frame.grey for frame in self.frames.values())
+
+    @cached_property
+    def objects_with_depth(self) -> SceneObjects:
+        """`objects`, with the points of each camera that has depth. Only a question needs them."""
+        around = self.objects.surroundings
+        points = around.points.clone()
+        for at, frame in enumerate(self.frames[view] for view in VIEW_ORDER if view in self.frames):
+            if frame.depth is not None and frame.intrinsics is not None:
+                points[at] = torch.from_numpy(upright_points(frame.depth, frame.intrinsics))
+        return self.objects._replace(surroundings=around._replace(points=points))
 
     def row(self, object_id: int) -> int:
         """The number of the object that has this id."""

@@ -34,6 +34,7 @@ from eqamx_ros.model.objects import (
     pick_sightings,
 )
 from eqamx_ros.model.outcome import Calibration, Conclusion, Outcome, Question, Tallied, Tally
+from eqamx_ros.model.places import Places
 from eqamx_ros.model.pointing import Pointing
 from eqamx_ros.model.reader import QuestionReader
 from eqamx_ros.model.relations import Relations
@@ -79,7 +80,7 @@ class Network(nn.Module):
         self.question_reader = QuestionReader()
         self.gesture_reader, self.hand_reader, self.face_reader = (GestureReader() for _ in range(3))
         self.vq_fusion, self.objectness = VQFusion(quantize), Objectness()
-        self.geometry, self.pointing = Geometry(), Pointing()
+        self.geometry, self.pointing, self.places = Geometry(), Pointing(), Places()
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
         self.shortlist, self.name_fit, self.naming = NameShortlist(), NameFit(), Naming(settings.evidence)
         self.mask_head = MaskHead()
@@ -165,6 +166,9 @@ class Network(nn.Module):
             name_total=name_logits.logsumexp(1),
             name_certainty=name_logits.softmax(1).amax(1),
             picture_looks=detections.picture_look,
+            surroundings=self.places.contacts(
+                views.view, detections.half_size, detections.beneath, detections.patches
+            ),
         )
 
     @exported
@@ -224,8 +228,7 @@ class Network(nn.Module):
         quarters = functional.pad(scene.observer_side[None], (1, 0))
         places, comparisons = self.relations(sightings, mean_codes[None], shelf[None], quarters[None])
         same = object_overlaps(sightings.boxes[0])[0] > self.match_iou
-        placed = comparisons.new_full([self.weighed, self.weighed, 5], -30.0)
-        states = places.new_full([self.weighed, 3], -30.0)
+        placed, states = self.places(scene, objects, program.names.detector, fits[:, objects])
         layouts = (sightings.layout[0] + sightings.picture_layout[0])[..., 3:6]
         return objects, Facts(
             thing=thing[objects],

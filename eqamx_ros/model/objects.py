@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.layers import mlp, overlaps, soft_log
+from eqamx_ros.model.surroundings import Surroundings
 from eqamx_ros.model.words import Rivals
 
 
@@ -62,6 +63,7 @@ class SceneObjects(NamedTuple):
     name_total: Tensor  # (objects,) the log of the sum of all names' odds by `name_vectors`
     name_certainty: Tensor  # (objects,) the probability of the likeliest of them
     picture_looks: Tensor  # (cameras, LOOK_DIM) the namer's vector of each whole picture
+    surroundings: Surroundings
 
 
 def pick_sightings(sightings: Sightings, objects: Tensor) -> Sightings:

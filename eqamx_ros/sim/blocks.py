@@ -84,7 +84,10 @@ def _body(person: Person, first_label: int) -> list[_Block]:
     knees = hips + vector(0, 0.42, 0) if person.sitting else hips * (1, 1, 0.5)
     head = posed.eye - posed.head[:, 1] * 0.085
     # The part, its two ends, and half its width and thickness.
-    limbs = [(0, hips, chest + UP * 0.05, 0.17, 0.1), (1, head - UP * 0.13, head + UP * 0.11, 0.075, 0.09)]
+    limbs: list[tuple[int, Floats, Floats, float, float]] = [
+        (0, hips, chest + UP * 0.05, 0.17, 0.1),
+        (1, head - UP * 0.13, head + UP * 0.11, 0.075, 0.09),
+    ]
     for at, arm in enumerate(posed.arms):
         aside = vector(arm.side * 0.1, 0, 0)
         limbs += [(0, hips + aside, knees + aside, 0.075, 0.075)]

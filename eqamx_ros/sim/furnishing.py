@@ -24,7 +24,7 @@ _ON_TOP = {"small": 7, "cup": 4, "appliance": 3.5, "flat": 3.5, "tool": 2.5, "bo
 _ON_TOP |= {"food": 2, "bin": 1, "bag": 0.5, "cloth": 0.5, "animal": 0.1} | _CLOTHES
 _ON_SEAT = {"cloth": 6, "small": 3, "flat": 2, "bag": 2, "animal": 1.5, "appliance": 0.5, "bin": 0.5}
 _ON_SEAT |= {"plate": 0.3, "trousers": 0.4} | _CLOTHES | {"shirt": 1.5}
-_ON_FLOOR = {"bin": 4, "small": 4, "bag": 2, "footwear": 2, "animal": 1, "appliance": 1, "flat": 1}
+_ON_FLOOR = {"bin": 4.0, "small": 4, "bag": 2, "footwear": 2, "animal": 1, "appliance": 1, "flat": 1}
 _ON_FLOOR |= {"bowl": 1, "cup": 1, "tool": 1, "cloth": 0.7, "food": 0.7, "plate": 0.4, "shirt": 0.3}
 # For each kind of host: the chance that a ledge of it is used, the most things there, and their kinds.
 _LOADS: dict[str, tuple[float, int, Odds]] = {
@@ -108,14 +108,14 @@ class Furnishing:
             x += size[0]
         for _ in range(rng.integers(2, 5)):
             name, size = self.draw(_FREE)
-            spot = (*rng.uniform((-1.8, -1.2), (1.8, 0.8)), 0.0)
+            spot = (rng.uniform(-1.8, 1.8), rng.uniform(-1.2, 0.8), 0.0)
             if self.is_free(spot, max(size[:2]) / 2):
                 at = self.add(name, size, spot, int(rng.integers(4)) * math.pi / 2 + rng.normal(0, 0.1))
                 if USUAL[name].kind == "table" and size[2] > 0.6:
                     self._seat(self.things[at])
         if not self.rendered and rng.random() < 0.5:
             name, size = self.draw({"floor": 1})
-            self.add(name, (*size[:2], 0.004), (*rng.uniform(-1, 1, 2), 0.0), 0.0)
+            self.add(name, (*size[:2], 0.004), (rng.uniform(-1, 1), rng.uniform(-1, 1), 0.0), 0.0)
 
     def fill(self) -> None:
         """Put things on the floor, and then on and in everything that can take some."""

@@ -63,9 +63,9 @@ def home_questions(
         for (thing, host), yes in _balanced(truth, askable, temptation):
             yield ask(f"is the {names[thing]} {word} the {names[host]}", thing, word, names[host], yes, host)
         for host in np.flatnonzero(askable.any(0)).tolist():
-            if (thing := _only(truth[:, host] * seen, plain)) is not None:
+            if (only := _only(truth[:, host] * seen, plain)) is not None:
                 query = Query(Intent.NAME, Mention(), word, Mention(names[host]))
-                yield HomeQuestion(f"what is {word} the {names[host]}", query, names[thing], thing, host)
+                yield HomeQuestion(f"what is {word} the {names[host]}", query, names[only], only, host)
     for (thing,), yes in _balanced(states[:count, ON_FLOOR], loose, rng.random(count)):
         yield ask(f"is the {names[thing]} on the floor", thing, "on", "floor", yes)
     for (thing,), yes in _balanced(pairs[:count, count, HELD], loose, rng.random(count)):

@@ -155,8 +155,8 @@ def _wear(room: Furnishing, person: Person, posed: Posture, kind: str, host: int
         size = (size[0], 0.27 + abs(chest[1] - hips[1]), size[2])
     elif kind == "trousers":
         size = (max(size[0], 0.38), 0.26 + knees, min(size[2], hips[2] + 0.03))
-    tops = {  # the middle of the top of each, in the person's frame
-        "shirt": [vector(*(chest + hips)[:2] / 2, chest[2] + 0.07)],
+    tops: dict[str, list[Floats]] = {  # the middle of the top of each, in the person's frame
+        "shirt": [vector((chest + hips)[0] / 2, (chest + hips)[1] / 2, chest[2] + 0.07)],
         "trousers": [hips + vector(0, knees / 2, 0.08)],
         "footwear": [vector(side * 0.11, knees + 0.06, size[2]) for side in (-1, 1)],
         "headwear": [posed.eye + vector(0, -0.07, 0.04 + size[2])],

@@ -38,10 +38,10 @@ def true_placements(world: World) -> Placements:
         elif place.host == FLOOR:
             states[at, ON_FLOOR] = YES * (kinds[at] != "floor")
         elif place.host in (BY_SPEAKER, BY_BYSTANDER):
-            person, worn = count + (place.host == BY_BYSTANDER), place.relation == "worn"
+            bearer, worn = count + (place.host == BY_BYSTANDER), place.relation == "worn"
             carried = UNCLEAR * (kinds[at] == "bag")
-            pairs[at, person, [ON, HELD, WORN]] = (YES, carried, YES) if worn else (0, YES, 0)
-            states[at, 1:] = pairs[at, person, [HELD, WORN]]
+            pairs[at, bearer, [ON, HELD, WORN]] = (YES, carried, YES) if worn else (0, YES, 0)
+            states[at, 1:] = pairs[at, bearer, [HELD, WORN]]
     spots = [thing.center for thing in world.things]
     for at, person in enumerate((world.speaker, world.bystander), count):
         spots.append((*person.position, 0) if person else (np.inf, np.inf, 0))
@@ -50,7 +50,7 @@ def true_placements(world: World) -> Placements:
             if person and person.sitting and _overhang(world, seat, spots[at]) < 0:
                 pairs[at, seat, [ON, IN]] = pairs[seat, at, UNDER] = YES
     for rug in (at for at, kind in enumerate(kinds) if kind == "floor"):
-        for at in np.flatnonzero(states[:, ON_FLOOR]):
+        for at in np.flatnonzero(states[:, ON_FLOOR]).tolist():
             covered = world.things[rug].category == "floor" or _overhang(world, rug, spots[at]) < 0
             pairs[at, rug, ON] = pairs[rug, at, UNDER] = states[at, ON_FLOOR] * covered
     return truth

@@ -1,7 +1,7 @@
 """Train grounded VQ-Fusion: each stage learns from what the finished stages before it really put out."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,17 +39,19 @@ from eqamx_ros.training.examples import Example, Viewer, group_photos
 from eqamx_ros.training.features import PEOPLE_A_FILE, FeatureCache
 from eqamx_ros.training.geometry import BoxTables, GeometryTraining, PointingTraining, box_tables, with_facts
 from eqamx_ros.training.gesture import DetailTraining, GestureTraining, detail_table, gesture_tables
-from eqamx_ros.training.imagined import imagine
+from eqamx_ros.training.imagined import Row, imagine
+from eqamx_ros.training.imagined_homes import imagine_home
 from eqamx_ros.training.language import LanguageTraining, language_batches
 from eqamx_ros.training.masks import MaskExamples, MaskTraining
 from eqamx_ros.training.matching import MatchingTraining, matching_table
 from eqamx_ros.training.names import NameAsker, NameFitTraining, NamingTraining, name_fit_table, naming_table
 from eqamx_ros.training.perceived import Perceived, perceive_all
+from eqamx_ros.training.places import prepare_places
 from eqamx_ros.training.recipe import Recipe, Schedule
 from eqamx_ros.training.relations import RelationTraining, relation_table
 from eqamx_ros.training.run import Run, load_stage, stage_part, stage_weights
 from eqamx_ros.training.stage import Table, batches, joined, stack
-from eqamx_ros.training.texts import carried_names, default_vocabulary, text_tables
+from eqamx_ros.training.texts import carried_names, default_vocabulary, detector_texts, text_tables
 
 Item = TypeVar("Item")
 Prepared = tuple[LightningModule, Iterable[Any]]
@@ -169,6 +171,13 @@ class Pipeline:
         part = stage_part(self.network, "relations")
         return _on(table, RelationTraining(part, schedule.lr, schedule.steps), schedule)
 
+    def places(self, schedule: Schedule) -> Prepared:
+        homes = self._unrendered("homes", imagine_home, self.recipe.imagined_homes)
+        photos = self.photos[: self.recipe.place_photos]
+        examples = self._viewed(Viewer.photos, list(group_photos(photos)))
+        texts = partial(detector_texts, self.encoders, self.names, self.network.words)
+        return prepare_places(self.network.places, schedule, homes, examples, photos, texts)
+
     def name_fit(self, schedule: Schedule) -> Prepared:
         rng = np.random.default_rng(self.recipe.seed)
         sources = [
@@ -267,10 +276,7 @@ class Pipeline:
     @cached_property
     def imagined(self) -> Table:
         """The views of unrendered worlds."""
-        starts = range(0, self.recipe.imagined_worlds, _WORLDS_A_FILE)
-        if self.run.ranks.count > 1:
-            self.run.ranks.share(self._imagine, starts)
-        table = joined([self._imagine(start) for start in _progress(starts, "Unrendered worlds")])
+        table = self._unrendered("imagined", imagine, self.recipe.imagined_worlds)
         return with_facts(table, self.boxes.rendered)
 
     @cached_property
@@ -295,12 +301,18 @@ class Pipeline:
             self.run.ranks.share(work, items)
         return [work(item) for item in _progress(items, "Views")]
 
-    def _imagine(self, start: int) -> Table:
-        worlds = range(start, min(start + _WORLDS_A_FILE, self.recipe.imagined_worlds))
-        path = self._data / "features" / f"imagined-{worlds.start}-{worlds.stop}.safetensors"
-        if not path.exists():
-            write_atomically(path, save(stack([row for index in worlds for row in imagine(index)])))
-        return load_file(path)
+    def _unrendered(self, name: str, views: Callable[[int], list[Row]], count: int) -> Table:
+        def part(start: int) -> Table:
+            worlds = range(start, min(start + _WORLDS_A_FILE, count))
+            path = self._data / "features" / f"{name}-{worlds.start}-{worlds.stop}.safetensors"
+            if not path.exists():
+                write_atomically(path, save(stack([row for index in worlds for row in views(index)])))
+            return load_file(path)
+
+        starts = range(0, count, _WORLDS_A_FILE)
+        if self.run.ranks.count > 1:
+            self.run.ranks.share(part, starts)
+        return joined([part(start) for start in _progress(starts, "Unrendered worlds")])
 
     def _learnt(self, items: list[Item]) -> list[Item]:
         return items[: len(items) - int(self.recipe.held_out * len(items))]

@@ -34,6 +34,8 @@ class Recipe:
     casual_worlds: float
     studio_people: int
     imagined_worlds: int
+    imagined_homes: int
+    place_photos: int
     sentences: int
     crops: int
     masked_scenes: int
@@ -58,6 +60,7 @@ class Recipe:
             stages=stages,
             studio_people=min(self.studio_people, drawn["hand_reader"] // 5 + 1),
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
+            imagined_homes=min(self.imagined_homes, drawn["places"] // 24 + 2),
             sentences=min(self.sentences, drawn["question_reader"]),
             crops=min(self.crops, most_steps),
             masked_scenes=min(self.masked_scenes, most_steps),
@@ -72,6 +75,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
     counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked_scenes, recipe.masked_photos]
+    counts += [recipe.imagined_homes, recipe.place_photos]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

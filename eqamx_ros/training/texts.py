@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor
 
 from eqamx_ros.core.resources import resource
@@ -11,7 +12,7 @@ from eqamx_ros.engine.loading import load_eager
 from eqamx_ros.model.config import VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.glosses import COLOR_NAMES
-from eqamx_ros.model.words import BODY_NAMES, OTHER_NAMES
+from eqamx_ros.model.words import BODY_NAMES, OTHER_NAMES, KnownWords
 from eqamx_ros.sim.catalogue import CATEGORIES
 
 
@@ -34,3 +35,13 @@ def text_tables(encoders: Encoders, names: Sequence[str]) -> dict[str, Tensor]:
     words, colors = lexicon.words(names), lexicon.words(COLOR_NAMES)
     tables = {"detector": words.detector, "namer": words.namer}
     return tables | {"detector_colors": colors.detector, "namer_colors": colors.namer}
+
+
+def detector_texts(
+    encoders: Encoders, carried: Sequence[str], known: KnownWords, names: Sequence[str]
+) -> Tensor:
+    """The detector's vectors of `names`. Only those that `known` has not `carried` are encoded."""
+    vectors = dict(zip(carried, known.detector, strict=True))
+    if new := [name for name in names if name not in vectors]:
+        vectors.update(zip(new, encoders.detector_texts(new), strict=True))
+    return torch.stack([vectors[name] for name in names])

@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_leaves
 from eqamx_ros import Engine
 from eqamx_ros.core.boxes import iou
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.terms import VIEWS
 
 POINTED = demo_lines()[0]  # "what is that", with its box in the exo view
 
@@ -203,6 +204,16 @@ def test_depth_in_millimetres_or_metres_gives_the_same_position():
     assert position(np.full((240, 320), 1500, np.uint16)) == pytest.approx(metres)
     with pytest.warns(UserWarning, match="1500 m away"):
         assert position(np.full((480, 640), 1500, np.float32)) is None
+
+
+def test_depth_reaches_the_places_of_its_own_camera_though_no_picture_has_changed():
+    camera, depth = [[500, 0, 320], [0, 500, 240], [0, 0, 1]], np.full((480, 640), 1.5, np.float32)
+    scene = engine().observe(
+        images_of(demo_lines()[0]), depth={"top": depth}, intrinsics={"top": camera}, previous=first_scene()
+    )
+    around = scene.objects_with_depth.surroundings
+    assert around.view[around.points.flatten(1).any(1)].tolist() == [VIEWS.index("top")]
+    assert not first_scene().objects_with_depth.surroundings.points.any()
 
 
 def test_an_edited_vocabulary_names_the_answer(tmp_path):
