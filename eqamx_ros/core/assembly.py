@@ -180,7 +180,7 @@ def _simplest(request: Request) -> Request:
         Intent.TEACH: not target.name,
         Intent.FORGET: not target.name,
         Intent.SAME_COLOR: second is None and not (target.plural or len(target.options) == 2),
-        Intent.MORE: second is None,
+        Intent.MORE: second is None or (target == Phrase() and target.bare),
         **dict.fromkeys(
             (Intent.CHECK, Intent.ALL), second is None or replace(second, plural=False) == Phrase()
         ),
@@ -195,7 +195,7 @@ def _simplest(request: Request) -> Request:
                 target=replace(target, links=target.links + second.links),
                 second=None,
             )
-        if second.color and second == Phrase(color=second.color) and not target.options:
+        if second.color and second == Phrase(color=second.color) and not (target.options or target.plural):
             return replace(request, intent=Intent.IS_COLOR)
         if target == Phrase(deixis=Deixis.THAT) and not second.excluded and (second.name or second.options):
             return replace(request, intent=Intent.VERIFY, target=second, second=None)
