@@ -303,7 +303,8 @@ def _relations_first(words: Sequence[Word]) -> list[Word]:
 
 def _split(words: Sequence[Word]) -> tuple[list[_Draft], list[Word]]:
     """A phrase's options, and the words that join them."""
-    drafts, joins = [_Draft()], []
+    drafts = [_Draft()]
+    joins: list[Word] = []
     clause: list[Word] | None = None
     at = 0
     while at < len(words):

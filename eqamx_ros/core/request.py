@@ -112,7 +112,7 @@ class Request:
     @classmethod
     def of(cls, query: Query) -> "Request":
         """The same question."""
-        target, anchor = Phrase.of(query.target), query.anchor and Phrase.of(query.anchor)
+        target, anchor = Phrase.of(query.target), Phrase.of(query.anchor) if query.anchor else None
         if query.relation and anchor:
             target, anchor = replace(target, links=(Link(query.relation, anchor),)), None
         return cls(query.intent, target, anchor, query.perspective)
@@ -122,7 +122,11 @@ class Request:
         plain = replace(self, target=self.target.mapped(lambda phrase: replace(phrase, plural=False, rank=0)))
         relation, anchor = self.target.links[0] if self.target.links else ("", self.second)
         query = Query(
-            self.intent, _mention(self.target), relation, anchor and _mention(anchor), self.perspective
+            self.intent,
+            _mention(self.target),
+            relation,
+            _mention(anchor) if anchor else None,
+            self.perspective,
         )
         whole = Request.of(query) == plain and all(phrase.rank < 2 for phrase in self.phrases())
         return query if whole and relation in ("", *RELATIONS) else Query(Intent.UNSUPPORTED)

@@ -24,20 +24,9 @@ _LINKS |= {
     "smaller": "smaller than",
 }
 _UNCOUNTED = (
-    "water",
-    "milk",
-    "juice",
-    "coffee",
-    "tea",
-    "bread",
-    "rice",
-    "sugar",
-    "salt",
-    "flour",
-    "soap",
-    "food",
+    *("water", "milk", "juice", "coffee", "tea", "bread", "rice", "sugar", "salt", "flour", "soap", "food"),
+    *("fruit", "money", "tape", "toothpaste", "furniture", "cutlery", "broccoli", "butter", "paper"),
 )
-_UNCOUNTED += ("fruit", "money", "tape", "toothpaste", "furniture", "cutlery", "broccoli", "butter", "paper")
 
 
 def is_plural(noun: str) -> bool:

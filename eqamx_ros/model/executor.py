@@ -86,7 +86,7 @@ class Executor(nn.Module):
                 steps.pointed[at],
                 steps.gain[at],
             )
-            if sets.is_cuda or torch.compiler.is_compiling():
+            if not sets.is_cpu or torch.compiler.is_compiling():
                 every = [self._run(op, step, drawn, facts).expand_as(step.source) for op in self.operations]
                 sets[at] = torch.stack(every).index_select(0, step.op)[0]
             else:

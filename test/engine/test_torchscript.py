@@ -60,10 +60,11 @@ def test_the_shipped_readers_equal_eager(eager):
 
 
 def test_the_graphs_name_no_device():
+    """They may ask a tensor where it is, but put none anywhere."""
     with zipfile.ZipFile(resource("models") / GRAPH) as archive:
         code = [archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")]
     assert any("class Executor" in text for text in code)
-    assert not [text for text in code if re.search(r"cpu|cuda|torch\.device\(", text)]
+    assert not [text for text in code if re.search(r"(?<!is_)cpu|cuda|torch\.device\(", text)]
 
 
 def test_both_calls_have_fixed_shapes_and_never_wait_for_the_device():
