@@ -5,15 +5,14 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Box, Floats
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.solid import ON_PLANE, find_planes
 
 Triple = tuple[float, float, float]
 
 _LEAST_POINTS = 6
 _MOST_SAMPLES = 64  # along a side of the box
 _RIM = 0.25  # of the box's size: the band round it that shows what the object stands on
-_ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
 _STEEP = 0.35  # sine of the least angle at which a line of sight meets a plane at a well-defined point
-_PLANE_TRIALS = 40
 _PLANE_SHARE = 0.3  # of the rim that must lie in one plane for it to be a table, floor or wall
 _ASPECT_TOLERANCE = 0.02  # rounding when a driver scales a picture down
 _NEAREST_SCENE, _FARTHEST_SCENE = 0.05, 10.0  # metres; a scene wholly beyond either is in another unit
@@ -71,14 +70,14 @@ def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple]
     inside = offset <= 0.5
     if inside.sum() < _LEAST_POINTS:
         return None
-    plane = _support(points[~inside])
+    plane = next((plane for plane, share in find_planes(points[~inside]) if share >= _PLANE_SHARE), None)
     if plane is not None:
-        raised = inside & (points @ plane[:3] + plane[3] > _ON_PLANE * points[:, 2])
+        raised = inside & (points @ plane[:3] + plane[3] > ON_PLANE * points[:, 2])
         inside = raised if raised.sum() > max(_LEAST_POINTS, inside.sum() / 10) else inside
     points, offset = points[inside], offset[inside]
     distance = np.median(points[offset <= np.quantile(offset, 0.4), 2])
     sides = np.array([x1 - x0, y1 - y0]) * distance / np.diag(intrinsics)[:2]
-    points = points[np.abs(points[:, 2] - distance) <= 0.7 * sides.max() + _ON_PLANE]
+    points = points[np.abs(points[:, 2] - distance) <= 0.7 * sides.max() + ON_PLANE]
     if not len(points):
         return None
     low, high = np.quantile(points, (0.02, 0.98), axis=0)
@@ -112,21 +111,3 @@ def _cloud(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Floats, Floats]
     pixels = np.column_stack([x, y])[known].astype(float)
     rays = np.column_stack([(pixels - intrinsics[:2, 2]) / np.diag(intrinsics)[:2], np.ones(len(pixels))])
     return pixels + 0.5, rays * depth[y, x][known, None]
-
-
-def _support(points: Floats) -> Floats | None:
-    """The plane (normal towards the camera, offset) that holds most of the points, by RANSAC."""
-    if len(points) < _LEAST_POINTS:
-        return None
-    a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _PLANE_TRIALS))]
-    normals = np.cross(b - a, c - a)
-    lengths = np.linalg.norm(normals, axis=1)
-    normals /= lengths[:, None] + 1e-12
-    near = (np.abs(points @ normals.T - (normals * a).sum(1)) < _ON_PLANE * points[:, 2:]) & (lengths > 1e-9)
-    inliers = points[near[:, near.sum(0).argmax()]]
-    if len(inliers) < max(3, _PLANE_SHARE * len(points)):
-        return None
-    middle = inliers.mean(0)
-    normal = np.linalg.svd(inliers - middle, full_matrices=False)[2][2]
-    normal *= -np.sign(normal @ middle)
-    return np.append(normal, -normal @ middle)

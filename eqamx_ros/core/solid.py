@@ -32,7 +32,7 @@ _SQUAT = 2.0  # of its height: the deepest that a hidden side is taken to make a
 _HIDDEN = 0.05  # of its seen depth: less than this is not worth adding
 _SPREAD_WEIGHT = 0.2
 _GRAZING = 0.2  # the sine of the line of sight's angle with the support
-_ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
+ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
 _PLANES, _PLANE_TRIALS, _PLANE_POINTS = 3, 60, 1500
 _PLANE_SHARE = 0.08  # of the surroundings that must lie in one plane for it to be a table, floor or wall
 _UP = np.array([0.0, -1.0, 0.0])
@@ -59,9 +59,8 @@ def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
         max(x - reach, 0) : min(x + width + reach, mask.shape[1]) : step,
     ]
     known = np.isfinite(depth[window]) & (depth[window] > 0)
-    inwards = cv2.distanceTransform(np.pad(mask[window], 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1][
-        known
-    ]
+    padded = np.pad(mask[window], 1).astype(np.uint8)
+    inwards = np.asarray(cv2.distanceTransform(padded, cv2.DIST_L2, 3), float)[1:-1, 1:-1][known]
     cloud, own = _cloud(depth, intrinsics, window), inwards > 0
     if own.sum() < _LEAST_POINTS:
         return None
@@ -75,7 +74,7 @@ def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
     level = _level(depth, intrinsics)
     plane = _support(cloud[inwards == 0], cloud[own & (inwards >= np.median(inwards[own]))], span, level)
     if plane is not None:
-        raised = own & (cloud @ plane[:3] + plane[3] > _ON_PLANE * distance / 2)
+        raised = own & (cloud @ plane[:3] + plane[3] > ON_PLANE * distance / 2)
         own = raised if inwards[raised].sum() > _RAISED_SHARE * inwards[own].sum() else own
     own[own] = _main_parts(cloud[own], inwards[own], max(span / _VOXELS, 3 * step * pixel))
     if own.sum() < _LEAST_POINTS:
@@ -105,10 +104,10 @@ def _smeared(depths: Floats, known: Mask, inwards: Floats, spacing: float) -> Ma
     `known` places the points in their window, and `spacing` is the metres between two neighbours there.
     """
     core = np.full(known.shape, np.nan)
-    core[known] = np.where(inwards >= min(_OUTLINE, np.median(inwards[inwards > 0])), depths, np.nan)
+    core[known] = np.where(inwards >= np.minimum(_OUTLINE, np.median(inwards[inwards > 0])), depths, np.nan)
     steps, nearest = ndimage.distance_transform_edt(np.isnan(core), return_indices=True)
     behind = depths - core[tuple(nearest)][known]
-    return np.asarray(behind > _STEEPEST * spacing * steps[known] + _ON_PLANE * depths)
+    return np.asarray(behind > _STEEPEST * spacing * steps[known] + ON_PLANE * depths)
 
 
 def _main_parts(points: Floats, weights: Floats, voxel: float) -> Mask:
@@ -129,7 +128,7 @@ def _support(around: Floats, own: Floats, span: float, level: Floats | None) -> 
         lowest = np.quantile(own @ plane[:3] + plane[3], 0.05)
         # From above, all but an object's top is hidden, so it seems to float.
         hidden = span * (_GAP + _GAP_FROM_ABOVE * (sight @ plane[:3]) ** 4)
-        noise = _ON_PLANE * middle[2]
+        noise = ON_PLANE * middle[2]
         merit = plane[:3] @ _UP + share - lowest / (hidden + noise) / 2
         upward = plane[:3] @ _UP > _OVERHANG if level is None else plane[:3] @ level > _LEVEL
         if -noise < lowest < hidden + noise and upward and merit > best_merit:
@@ -198,7 +197,7 @@ def find_planes(points: Floats) -> Iterator[tuple[Floats, float]]:
         normals = np.cross(b - a, c - a)
         lengths = np.linalg.norm(normals, axis=1)
         normals /= lengths[:, None] + 1e-12
-        errors = np.abs(points @ normals.T - (normals * a).sum(1)) / (_ON_PLANE * points[:, 2:])
+        errors = np.abs(points @ normals.T - (normals * a).sum(1)) / (ON_PLANE * points[:, 2:])
         near = errors[:, ((1 - errors).clip(0).sum(0) * (lengths > 1e-9)).argmax()] < 1
         if near.sum() < least:
             return

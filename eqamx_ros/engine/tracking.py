@@ -141,4 +141,5 @@ def _merged(old: _Sightings | None, new: _Sightings) -> _Sightings:
     awaited = (old.thing > _LIKELY) & (now < _FADED * old.thing) & (old.missed < _PATIENCE)
     lost = old.only(awaited & (np.abs(old.boxes) < _OUT_OF_SIGHT).all(1))
     lost = lost._replace(missed=lost.missed + 1).only(np.argsort(lost.missed, kind="stable")[:_MOST_LOST])
-    return _Sightings(*map(np.concatenate, zip(new.only(~np.isin(new.ids, lost.ids)), lost, strict=True)))
+    columns: Any = zip(new.only(~np.isin(new.ids, lost.ids)), lost, strict=True)
+    return _Sightings._make(map(np.concatenate, columns))

@@ -148,7 +148,7 @@ class TransformBuffer:
                 )
             return before[2], after[2], off / (after[0] - before[0])
         ends = [sample[2] for sample in (link.samples[-2:] if count else link.samples[:2])]
-        at_rest = len(ends) == 2 and np.abs(np.subtract(*ends)).max() < _AT_REST
+        at_rest = len(ends) == 2 and np.ptp(ends, axis=0).max() < _AT_REST
         if hold and abs(off) <= (_HOLD_AT_REST if at_rest else _HOLD_MOVING):
             return before[2], before[2], 0.0
         cure = "check its publisher, and that it and the camera share a clock"

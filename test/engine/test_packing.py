@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,6 +17,7 @@ from eqamx_ros.cli.main import app
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.resources import resource
 from eqamx_ros.engine import packing
+from eqamx_ros.engine.memory_files import Showing, write_showing
 from eqamx_ros.model.detector import BOXES
 from eqamx_ros.model.export import reader_programs, tower_programs, write_programs
 
@@ -40,7 +42,11 @@ def _shallow_towers():
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
     path = tmp_path_factory.mktemp("bundle") / "model.pt"
-    CliRunner().invoke(app, ["export", "--format", "bundle", "--out", str(path)], catch_exceptions=False)
+    model = shutil.copytree(resource("models"), path.with_name("taught"))
+    write_showing(model / "memory", Showing.cut("flux pot", images_of(demo_lines()[0])["exo"], (0, 0, 9, 9)))
+    CliRunner().invoke(
+        app, ["export", str(model), "--format", "bundle", "--out", str(path)], catch_exceptions=False
+    )
     yield path
     path.unlink()
 
@@ -56,7 +62,8 @@ def test_a_bundle_answers_as_its_folder_does_with_neither_transformers_nor_the_h
     )
     expected = pytest.approx(ask(Engine.load(device="cpu")), abs=0.01)
     assert json.loads(alone.stdout) == expected
-    assert ask(Engine.load(bundle, device="cpu")) == expected
+    bundled = Engine.load(bundle, device="cpu")
+    assert (ask(bundled), bundled.memory.names) == (expected, ("flux pot",))
 
 
 def test_a_bundle_names_no_device_and_no_path_of_this_machine(bundle):
