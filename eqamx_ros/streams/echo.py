@@ -24,6 +24,7 @@ _OPENING = {
     *("is", "are", "was", "am", "do", "does", "did", "can", "could", "would", "will", "have", "has"),
     *("and", "but", "not", "no", "this", "any", "please", "tell", "show", "find", "count", "look"),
     *("bring", "give", "get", "fetch", "hand", "pass", "take", "pick", "put", "move", "grab"),
+    *("forget", "remember", "drop", "place", "open", "close", "throw", "leave", "stop", "go"),
 }
 _OFFERING = {"do", "you", "mean", "or", "which", "i", "see"}  # the robot's words round the choices it offers
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")

@@ -75,6 +75,8 @@ def test_words_that_resemble_inventions_are_kept(text):
 @pytest.mark.parametrize(
     ("sentence", "text", "echo"),
     [
+        ("The flux pot is on my left.", "forget the flux pot", False),
+        ("I will remember the flux pot.", "remember the flux pot", True),
         ("That mug is red.", "that mug is red", True),
         ("That mug is red.", "That mud is red!", True),
         (WHICH.sentence, "mean the red mug or the blue one", True),
