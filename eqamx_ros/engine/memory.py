@@ -119,10 +119,12 @@ class Memory:
             logit = max(match_logit(self._appearance(showing), each, self._weights) for each in seen)
             best[showing.name] = max(logit, best.get(showing.name, -inf))
         # One object may have two names, so another name has to be well ahead; a counterexample need not.
-        rival = max(fits.values()) - self._weights.rival_margin
-        return {
-            name: float(expit(logit - max(0, rival, misfits.get(name, -inf)))) for name, logit in fits.items()
-        }
+        chances = {}
+        for name, logit in fits.items():
+            rival = max((fit for other, fit in fits.items() if other != name), default=-inf)
+            against = max(0, rival - self._weights.rival_margin, misfits.get(name, -inf))
+            chances[name] = float(expit(logit - against))
+        return chances
 
     def _appearance(self, showing: Showing) -> Appearance:
         if showing not in self._appearances:

@@ -46,6 +46,6 @@ def test_a_counterexample_is_no_longer_taken_for_the_thing_that_it_resembles():
     number = scene.row(pitcher().id)
     x0, y0, x1, y1 = POINTED["box"]
     memory.remember("flux pot", EXO[:, ::-1], (EXO.shape[1] - x1, y0, EXO.shape[1] - x0, y1))
-    assert memory.name_of(scene, number)[0] == "flux pot"
+    assert memory.name_of(scene, number) == ("flux pot", pytest.approx(1, abs=0.05))
     memory.add([replace(each, counterexample=True) for each in showings_of("flux pot", scene, number)])
     assert memory.name_of(scene, number) is None
