@@ -1,9 +1,15 @@
 import numpy as np
+import torch
 
+from eqamx_ros.model.encoders.owl import TEXT_DIM
+from eqamx_ros.model.places import Places
 from eqamx_ros.sim.placements import HELD, IN, ON, ON_FLOOR, WORN
 from eqamx_ros.training.box_labels import UNKNOWN
 from eqamx_ros.training.imagined_homes import OBJECTS, imagine_home
 from eqamx_ros.training.place_labels import Boxes, photo_placements
+from eqamx_ros.training.places import prepare_places
+from eqamx_ros.training.recipe import Schedule
+from eqamx_ros.training.stage import stack
 
 # Somebody behind a table, whose left hand is raised. Keypoints are numbered as COCO's.
 POSE = {
@@ -56,3 +62,13 @@ def test_an_imagined_home_is_the_same_each_time_and_holds_only_numbers():
             assert np.isfinite(column).all()
             assert np.array_equal(column, again[key])
     assert any((row["pairs"][..., ON] == 1).any() for row in rows)
+
+
+def test_without_photographs_the_places_learn_from_homes_alone():
+    def texts(names):
+        return torch.eye(len(names), TEXT_DIM)
+
+    places = Places()
+    training, batches = prepare_places(places, Schedule(1, 2, 0.01), stack(imagine_home(1)), [], [], texts)
+    sum(training.losses(next(batches)).values()).backward()
+    assert all(weight.grad.isfinite().all() and weight.grad.any() for weight in places.parameters())
