@@ -1,6 +1,7 @@
 """Objects that were taught by being shown, and finding them again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -20,13 +21,15 @@ from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory_files import Showing, delete_showings, read_showings, write_showing
 from eqamx_ros.engine.recognition import Appearance, appearance_of, match_logit
 from eqamx_ros.engine.scene import Scene
-from eqamx_ros.model.objects import object_overlaps
+from eqamx_ros.model.objects import SceneObjects, object_overlaps
 from eqamx_ros.model.settings import Recognition
 
 MAX_SHOWINGS = 1000  # of all names; each takes a pass of the patch encoder after a start
 _SHORTLIST = 6  # objects that are cropped to look for one name
 _THING_WEIGHT = 0.5  # of being a thing, against a box's cosine with a showing, for a place on the shortlist
 _STRAY = 0.2  # the weight of a part or a double, against 1 more for a whole thing, among boxes on one thing
+_MISTAKABLE = 0.2  # the probability from which another object is kept as a counterexample
+_TWIN = 0.9  # cosine
 _NESTED = 0.7  # a box with this share inside another, or round it, is no other thing
 
 
@@ -56,8 +59,15 @@ class Memory:
         self.add([Showing.cut(checked_name(name), rgb, box)])
 
     def remember_object(self, name: str, scene: Scene, number: int) -> None:
-        """Add a showing from each view of one of a scene's objects."""
+        """Add a showing from each view of one of a scene's objects, and learn to tell it from the others."""
         self.add(showings_of(name, scene, number))
+        self.rule_out(checked_name(name), scene, twins(scene.objects, scene.objects)[:, number])
+
+    def rule_out(self, name: str, scene: Scene, spared: Tensor) -> None:
+        """Keep as counterexamples the objects that could be taken for `name`, but for `spared` (objects,)."""
+        apart = ~(spared | _nested(scene)[spared].any(0))
+        for number in ((self._matches(scene, name) > _MISTAKABLE) & apart).nonzero()[:, 0].tolist():
+            self.add([replace(each, counterexample=True) for each in showings_of(name, scene, number)])
 
     def add(self, showings: Sequence[Showing]) -> None:
         """One that is there already becomes the newest."""
@@ -82,19 +92,11 @@ class Memory:
     def find(self, scene: Scene, name: str) -> Tensor:
         """(objects,) the probability that each is the one taught as `name`, on the scene's device.
 
-        Of several boxes on one thing, only one has any.
+        Of several boxes on one thing, only one has any. A far better match elsewhere tells against an object.
         """
-        own = (each for each in self._showings if each.name == name and not each.counterexample)
-        shown, chances = [self._appearance(each) for each in own], torch.zeros(len(scene.members))
-        for number in _shortlist(scene, shown) if shown else ():
-            chances[number] = self._chances(scene, number)[name]
-        inside = object_overlaps(scene.objects.sightings.boxes)[1].cpu()
-        nested = (torch.maximum(inside, inside.T) > _NESTED).fill_diagonal_(False)
-        merits = chances * (_STRAY + scene.objects.thing.sigmoid().cpu())
-        for number in merits.argsort(descending=True)[:_SHORTLIST]:
-            if chances[number] > 0:
-                chances[nested[number]] = 0
-        return chances.to(scene.objects.thing.device)
+        logits = self._matches(scene, name).logit(1e-7)
+        against = (logits.max() - self._weights.rival_margin).clamp_min(0) * (logits < logits.max())
+        return (logits - against).sigmoid().to(scene.objects.thing.device)
 
     def name_of(self, scene: Scene, number: int) -> tuple[str, float] | None:
         """The taught name that more likely than not is an object's, with its probability."""
@@ -108,6 +110,18 @@ class Memory:
         """Describe every showing now, so that the first question need not."""
         for showing in self._showings:
             self._appearance(showing)
+
+    def _matches(self, scene: Scene, name: str) -> Tensor:
+        """(objects,) on the CPU: each thing's own probability of being the one taught as `name`."""
+        own = (each for each in self._showings if each.name == name and not each.counterexample)
+        shown, chances = [self._appearance(each) for each in own], torch.zeros(len(scene.members))
+        for number in _shortlist(scene, shown) if shown else ():
+            chances[number] = self._chances(scene, number)[name]
+        merits, nested = chances * (_STRAY + scene.objects.thing.sigmoid().cpu()), _nested(scene)
+        for best in merits.argsort(descending=True)[:_SHORTLIST]:
+            if chances[best] > 0:
+                chances[nested[best]] = 0
+        return chances
 
     def _chances(self, scene: Scene, number: int) -> dict[str, float]:
         """That each name is the object's. A showing of something else that fits better tells against it."""
@@ -136,6 +150,19 @@ def showings_of(name: str, scene: Scene, number: int) -> list[Showing]:
     """One for each view that sees the object."""
     frames = ((scene.frames[view], box) for view, box in scene.pixel_boxes(number).items())
     return [Showing.cut(checked_name(name), frame.rgb, frame.in_own_pixels(box)) for frame, box in frames]
+
+
+def twins(first: SceneObjects, second: SceneObjects) -> Tensor:
+    """(first's objects, second's) on the CPU: whether the detector and the namer both see them alike."""
+    pairs = (first.vectors, second.vectors), (first.looks, second.looks)
+    cosines = [functional.normalize(ours) @ functional.normalize(theirs).T for ours, theirs in pairs]
+    return torch.minimum(*cosines).cpu() > _TWIN
+
+
+def _nested(scene: Scene) -> Tensor:
+    """(objects, objects) on the CPU: whether two are boxes on one thing."""
+    inside = object_overlaps(scene.objects.sightings.boxes)[1].cpu()
+    return (torch.maximum(inside, inside.T) > _NESTED).fill_diagonal_(False)
 
 
 def _seen(scene: Scene, number: int) -> list[Appearance]:

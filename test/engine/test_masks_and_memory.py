@@ -1,13 +1,11 @@
 """The shipped model on the demo's table, which has three like pitchers."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from support.shipped import demo_lines, engine, first_scene, images_of
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.engine.memory import Memory, showings_of
+from eqamx_ros.engine.memory import Memory
 
 POINTED = demo_lines()[0]
 EXO = images_of(POINTED)["exo"]
@@ -47,5 +45,7 @@ def test_a_counterexample_is_no_longer_taken_for_the_thing_that_it_resembles():
     x0, y0, x1, y1 = POINTED["box"]
     memory.remember("flux pot", EXO[:, ::-1], (EXO.shape[1] - x1, y0, EXO.shape[1] - x0, y1))
     assert memory.name_of(scene, number) == ("flux pot", pytest.approx(1, abs=0.05))
-    memory.add([replace(each, counterexample=True) for each in showings_of("flux pot", scene, number)])
+    memory.rule_out("flux pot", scene, spared=scene.objects.valid)
+    assert memory.find(scene, "flux pot").argmax() == number
+    memory.rule_out("flux pot", scene, spared=~scene.objects.valid)
     assert memory.name_of(scene, number) is None

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from eqamx_ros.core.boxes import MATCH_IOU, iou
 from eqamx_ros.core.errors import InputError
@@ -17,6 +16,7 @@ from eqamx_ros.core.terms import COLORS, VIEWS, Status
 from eqamx_ros.core.vocabulary import checked_name
 from eqamx_ros.data.questions import Expectation, Question
 from eqamx_ros.engine.engine import Engine
+from eqamx_ros.engine.memory import twins
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.evaluation.scoring import SceneQuestions
@@ -25,7 +25,6 @@ from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.training.finetuning.lesson_training import on_cpu
 
 _DESCRIBING = (Intent.NAME, Intent.LOCATE, Intent.COLOR, Intent.IS_COLOR)  # their referent fits their words
-_ALIKE = 0.9  # cosine, for both frozen encoders, above which an object may be a labelled one seen again
 
 
 @dataclass(frozen=True)
@@ -141,18 +140,12 @@ def lookalikes(examples: Sequence[Example], labelled: Callable[[Lesson], object]
 
     A user's pictures show the same things again and again, and each line labels only one of them.
     """
-
-    def alike(field: str) -> list[Tensor]:
-        features = [normalize(getattr(example.objects, field)) for example in examples]
-        referents = [
-            rows[lesson.referent]
-            for example, rows in zip(examples, features, strict=True)
-            for lesson in filter(labelled, example.lessons)
-        ]
-        known = torch.cat([features[0][:0], *referents])
-        return [rows @ known.T > _ALIKE for rows in features]
-
-    return [(first & second).any(1) for first, second in zip(alike("vectors"), alike("looks"), strict=True)]
+    found = [torch.zeros_like(example.objects.valid) for example in examples]
+    for source in examples:
+        referents = [lesson.referent for lesson in filter(labelled, source.lessons)]
+        for example, alike in zip(examples, found, strict=True) if referents else ():
+            alike |= twins(example.objects, source.objects)[:, torch.stack(referents).any(0)].any(1)
+    return found
 
 
 def _checked(name: str) -> str:

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from math import ceil
+
+import torch
 
 from eqamx_ros.engine.memory import Memory, showings_of
 from eqamx_ros.engine.memory_files import Showing
-from eqamx_ros.training.finetuning.examples import Example, Lesson
+from eqamx_ros.training.finetuning.examples import Example, Lesson, lookalikes
 
 _MOST_SHOWINGS = 24  # of one name; each takes a pass of the patch encoder when the model starts
-_MISTAKABLE = 0.2  # the probability from which an object is kept as a counterexample
 
 
 def teach_names(memory: Memory, examples: Sequence[Example], warn: Callable[[str], None]) -> None:
-    """Add what the lines show, and whatever would be mistaken for it where they say that there is none."""
+    """Add what the lines show, and what could be mistaken for it: beside it, or where they say it is not."""
     lessons = [(example, lesson) for example in examples for lesson in example.lessons]
     shown: dict[str, list[Showing]] = defaultdict(list)
     for example, lesson in lessons:
@@ -22,13 +23,20 @@ def teach_names(memory: Memory, examples: Sequence[Example], warn: Callable[[str
             shown[lesson.name] += _showings(example, lesson)
     for showings in shown.values():
         memory.add(showings[:: ceil(len(showings) / _MOST_SHOWINGS)])
+    for name in shown:
+        alike = lookalikes(examples, partial(_gives, name))
+        for example, spared in zip(examples, alike, strict=True):
+            if any(lesson.name == name for lesson in example.lessons):
+                memory.rule_out(name, example.scene, spared)
     for example, lesson in lessons:
         if lesson.absent in memory.names:
-            for number in (memory.find(example.scene, lesson.absent) > _MISTAKABLE).nonzero()[:, 0].tolist():
-                alike = showings_of(lesson.absent, example.scene, number)
-                memory.add([replace(showing, counterexample=True) for showing in alike])
+            memory.rule_out(lesson.absent, example.scene, torch.zeros_like(example.objects.valid))
         elif lesson.absent:
             warn(f"{lesson.source} is left out: no line shows a {lesson.absent} to tell other things from")
+
+
+def _gives(name: str, lesson: Lesson) -> bool:
+    return lesson.name == name
 
 
 def _showings(example: Example, lesson: Lesson) -> list[Showing]:
