@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from eqamx_ros.core.answer import GroundedObject
 from eqamx_ros.core.nouns import plural
+from eqamx_ros.core.places import PLACEMENTS
 from eqamx_ros.core.query import Deixis, Intent
-from eqamx_ros.core.request import Link, Phrase, Request
+from eqamx_ros.core.request import SOMEBODY, Link, Phrase, Request
 from eqamx_ros.core.terms import Perspective, Role
 from eqamx_ros.engine.wording import (
     ORDINALS,
@@ -119,23 +120,12 @@ def answered(
         case Intent.CHECK | Intent.ALL:
             if request.intent is Intent.ALL or target.plural or target.both:
                 every = definite(replace(target, plural=not target.options), labels)
-                subject = f"{every} are {negation}{'both' if target.both else 'all'}"
-                return f"{said}, {subject} {predicate(second, labels, anchor)}."
+                quantifier = f"{negation}{'both' if target.both else 'all'} of"
+                return f"{said}, {quantifier} {every} are {predicate(second, labels, anchor)}."
             if not yes and second == Phrase(second.name) and name != second.name and not target.name:
                 return f"No, {_that_is(name)} {one(name)}."
-            sentence = f"{said}, {subject} {negation}{predicate(second, labels, anchor)}."
-            places = {link.relation: link.anchor.name for link in second.links}
-            elsewhere = (
-                not yes
-                and where.place
-                and places
-                and places.get(where.relation) not in (where.support, "somebody")
-            )
-            return (
-                f"{sentence} {'They are' if is_plural(name) else 'It is'} {where.place}."
-                if elsewhere
-                else sentence
-            )
+            instead = "" if yes else _elsewhere(name, second, where)
+            return f"{said}, {subject} {negation}{predicate(second, labels, anchor)}.{instead}"
         case Intent.PERSPECTIVE:
             return _PERSPECTIVES[Perspective(value)]
         case Intent.VERIFY:
@@ -249,6 +239,14 @@ def _existence(
         return f"{start} {indefinite(seen, labels, found[0], anchor)}."
     lacking = (each for each in missing if each != target and (target.both or each not in target.options))
     return f"{start} {indefinite(next(lacking, target), labels)}."
+
+
+def _elsewhere(name: str, asked: Phrase, where: Whereabouts) -> str:
+    """Where a thing is, after a space, if it is not in the place that was asked about."""
+    places = {link.relation: link.anchor.name for link in asked.links if link.relation in PLACEMENTS}
+    if not (places and where.place) or places.get(where.relation) in (where.support, SOMEBODY):
+        return ""
+    return f" {'They are' if is_plural(name) else 'It is'} {where.place}."
 
 
 def _subject(target: Phrase, referents: Sequence[str], labels: Labels) -> str:

@@ -30,7 +30,7 @@ def whereabouts(scene: Scene, verdict: Verdict, labels: Mapping[int, str]) -> Wh
     supports += [(verdict.state(number, state), state, "") for state in ("held", "worn")]
     # What is in a bowl on the table is better found by the bowl.
     support = next((each for each in supports if each[0] > _WORTH_SAYING), (0.0, "", ""))
-    chance, _, neighbour = likeliest("next", support[2], "person")
+    chance, _, neighbour = likeliest("next", support[2], "person", landmarks[number][0])
     across = (box[0] + box[2]) / 2 / scene.frames[view].size[0]
     return Whereabouts(
         *support[1:], neighbour * (chance > _WORTH_SAYING and support[1] != "in"), view, across

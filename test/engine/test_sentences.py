@@ -29,6 +29,13 @@ def things(*labels, role=Role.REFERENT):
             "No, the cup is not in the sink. It is on the floor.",
         ),
         ("count", "name[knives] anchor[on[on] name[tray]]", "2", [], "I see 2 knives on the tray."),
+        (
+            "check",
+            "name[man] second[anchor[holding[holding] name[axe]]]",
+            "no",
+            ["man"],
+            "No, the man is not holding an axe.",
+        ),
         ("count", "name[scissors]", "1", [], "I see 1 pair of scissors."),
         ("exists", "name[saw] or[or] name[drill]", "yes", ["drill"], "Yes, I see a drill."),
         ("exists", "name[saw] or[or] name[axe]", "no", [], "No, I do not see a saw or an axe."),
@@ -40,7 +47,7 @@ def things(*labels, role=Role.REFERENT):
             ["egg", "pear", "pear"],
             "I see an egg and 2 pears in the bowl.",
         ),
-        ("all", "name[cups] second[red[red]]", "no", [], "No, the cups are not all red."),
+        ("all", "name[cups] second[red[red]]", "no", [], "No, not all of the cups are red."),
         ("more", "more[more] name[cups] second[name[forks]]", "yes", [], "Yes, I see more cups than forks."),
     ],
 )
