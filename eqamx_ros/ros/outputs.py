@@ -86,7 +86,8 @@ class Outputs:
             return
         header = Header(stamp=headers[reply.boxes[0].item.view].stamp, frame_id=reply.boxes[0].frame)
         if referent := reply.referent_box:
-            self._pose.publish(PoseStamped(header=header, pose=pose_message(referent)))
+            if not answer.value.startswith("do not "):  # an arm may go to every pose that it hears
+                self._pose.publish(PoseStamped(header=header, pose=pose_message(referent)))
             self._cloud.publish(cloud_message(referent.points, header))
         if self._boxes:
             detections = [_detection_3d(box, header) for box in reply.boxes]

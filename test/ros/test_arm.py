@@ -80,6 +80,10 @@ def test_the_example_prints_a_grasp_in_the_base_frame_and_an_unknown_frame_gives
         assert np.linalg.norm(points - CENTER, axis=1).max() < np.linalg.norm(EXTENT) / 2 + 0.001
         assert (np.reshape(mask.data, (240, 320)) == (shoot(0.87)[0][..., 0] == 255) * 255).all()
 
+        eqa.set(target_frame="camera")
+        eqa.ask("do not touch that")  # it gets a cloud, and no pose
+        eqa.wait_for(lambda: heard["cloud"][-1].header.frame_id == "camera", "a cloud")
+
         eqa.set(target_frame="map")
         assert eqa.ask("bring me that").status == "answered"
         reason = "no pose in 'map': no transform leads from 'camera' to 'map'"

@@ -68,7 +68,8 @@ class StandInSquareEngine:
         objects = after._context if after and after._context and question.endswith(" it") else tuple(scene)
         if not objects:
             return Answer(Status.NOT_FOUND, sentence="I see no square.", task=Task.OAQ, question=question)
-        value, task = ("bring", "CMD") if question.startswith("bring") else (objects[0].color, Task.OAQ)
+        verb = next((verb for verb in ("bring", "do not touch") if question.startswith(verb)), "")
+        value, task = (verb, "CMD") if verb else (objects[0].color, Task.OAQ)
         return Answer(
             Status.AMBIGUOUS if "maybe" in question else Status.ANSWERED,
             value,
