@@ -13,7 +13,7 @@ from eqamx_ros.core.surfaces import is_floor
 from eqamx_ros.core.terms import Perspective, Role, Status
 from eqamx_ros.engine import sentences
 from eqamx_ros.engine.context import Topic
-from eqamx_ros.engine.cross_view import doubted_across_views
+from eqamx_ros.engine.denials import doubt_denied_place
 from eqamx_ros.engine.grounding import Grounder, firsts
 from eqamx_ros.engine.measuring import distance, extent
 from eqamx_ros.engine.verdict import Verdict
@@ -69,7 +69,8 @@ class Responder(Grounder):
             return self._which_of(request)
         if request.intent in COUNTING and _only_points(request.target):
             return self._of_its_kind(request)
-        return doubted_across_views(request, self._worded(request, self.solver.solve(request, focus)))
+        answer = self._worded(request, self.solver.solve(request, focus))
+        return doubt_denied_place(request, answer, self.solver.settings.thresholds.denied_place)
 
     def _out_of_sight(self, request: Request) -> Answer | None:
         """The answer, if "it" is a thing that has gone."""

@@ -66,6 +66,7 @@ class Thresholds:
     stiffness: float = 0.4  # ridge on the map between two views' layouts, so that few matches cannot fold it
     sure: float = 0.9  # a name or colour this likely is not worth a crop
     rival_share: float = 0.25  # of the best object's probability, to be offered as another that may be meant
+    denied_place: float = 0.7  # the most confidence that "no, it is not on the tray" can have
     lost_for_good: float = 0.75  # the confidence that a thing which is not found again has really gone
     same_look: float = 0.93  # cosine above which a box elsewhere is an earlier object that has moved
     same_look_in_place: float = 0.7  # and above which a box in its place still is that object
