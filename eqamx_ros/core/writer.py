@@ -322,8 +322,7 @@ class _Writer:
             return reduce(
                 self._or, [self._link(source, each, replace(use, presumed=False)) for each in links]
             )
-        # "Is there a cup on the table" is asked as often when there is none.
-        prior = use.prior("relation") if use.definite or relation in RELATIONS else ""
+        prior = use.prior("relation")
         if relation in ("on", "in") and is_floor(anchor.name):
             return self._place(source, "floor", prior)
         if relation == "on" and anchor.name == "wall":

@@ -10,13 +10,13 @@ _EVEN = 0.5
 
 
 def doubt_denied_place(request: Request, answer: Answer, most: float) -> Answer:
-    """The answer, with a confidence of at `most` if it denies a place.
+    """The answer, with a confidence of at `most` if it denies a place or counts nothing there.
 
     A place is judged within one picture, and the cameras' boxes of a table or a person often fail to be
     matched as one object. So the odds are even if no picture has both things.
     """
     placed = any(link.relation in SUPPORTS for phrase in request.phrases() for link in phrase.links)
-    if not placed or answer.value != "no":
+    if not placed or answer.value not in ("no", "0"):
         return answer
     things, hosts = (
         {item.view for item in answer.objects if item.role is role} for role in (Role.REFERENT, Role.ANCHOR)

@@ -12,6 +12,7 @@ from eqamx_ros.engine.denials import doubt_denied_place
     [
         ("on", "exo", "no", 0.5),
         ("on", "top", "no", 0.7),
+        ("on", "top", "0", 0.7),
         ("on", "top", "yes", 0.99),
         ("left", "exo", "no", 0.99),
     ],
