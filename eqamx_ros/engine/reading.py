@@ -38,7 +38,26 @@ def read_question(
     said = WORD.findall(text.lower().replace("\u2019", "'"))
     if not said:
         return Request(Intent.UNSUPPORTED), 1.0
-    plain = " ".join(said)
+    names = frozenset((*known, *taught))
+    reading = _read(said, " ".join(said), encoder, reader, names, taught)
+    if reading[0].intent is Intent.UNSUPPORTED and "my" in said:
+        # "Where is my wallet" sounds like the "where is my order" of other talk, but names a thing.
+        neutral = " ".join("the" if word == "my" else word for word in said)
+        request, probability = _read(said, neutral, encoder, reader, names, taught)
+        if request.target.name in names:
+            return request, probability
+    return reading
+
+
+def _read(
+    said: Sequence[str],
+    plain: str,
+    encoder: SentenceEncoder,
+    reader: Reader,
+    names: frozenset[str],
+    taught: Sequence[str],
+) -> tuple[Request, float]:
+    """The reader is given `plain`, which has a word for each of those `said`."""
     tokens = encoder([plain])
     intents, perspectives, roles, scopes = (field[0].cpu() for field in reader(tokens.features, tokens.mask))
     (intent_chance, best), (side_chance, side) = (each.softmax(0).max(0) for each in (intents, perspectives))
@@ -54,12 +73,7 @@ def read_question(
     proper = {word for word, count in zip(said, pieces.sum(1).tolist(), strict=True) if count == 1}
     # "Pairs of glasses" are not for drinking.
     counting = intent in (Intent.COUNT, Intent.MORE) and not _PAIR_OF.search(plain)
-    namer = _Namer(
-        frozenset((*known, *taught)),
-        proper | set(map(singular, proper)),
-        counting,
-        intent is not Intent.TEACH,
-    )
+    namer = _Namer(names, proper | set(map(singular, proper)), counting, intent is not Intent.TEACH)
     request, probability = (
         assemble(intent, _with_names(words, taught), PERSPECTIVES[side], namer),
         float(intent_chance * side_chance),

@@ -23,6 +23,8 @@ READINGS = {
     "is the bowl in the dishwasher": "check: bowl => in(dishwasher)",
     "what's in the bowl": "list: in(bowl)",
     "is there a screwdriver or a drill": "exists: screwdriver / drill",
+    "where are my keys": "locate: key",
+    "bring me my wallet": "command bring: wallet",
     "bring me that": "command bring: that",
     "don't touch that": "command do_not_touch: that",
     "put the cup on the tray": "command put: cup => on(tray)",
@@ -58,7 +60,15 @@ def test_my_left_is_the_speakers_and_your_left_the_observers(reader):
 
 
 @pytest.mark.parametrize(
-    "text", ["play some music", "how many days are in a week", "That mug is red.", "это что", "blah " * 80]
+    "text",
+    [
+        "play some music",
+        "where is my order",
+        "how many days are in a week",
+        "That mug is red.",
+        "это что",
+        "blah " * 80,
+    ],
 )
 def test_other_talk_is_unsupported(reader, text):
     assert written(read(text, reader)) == "refuse"
