@@ -14,7 +14,7 @@ int32 id
 string role
 string view   # ego, exo or top
 string label
-string color  # empty when the camera is grey
+string color  # empty for a person, and when the camera is grey
 float32 score
 
 # The box in the image's own pixels, origin at the top left.

@@ -63,6 +63,7 @@ def ask(
             print(f"  {answer.status}: {answer.value} ({answer.task}, confidence {answer.confidence:.2f})")
             for item in answer.objects:
                 box = ", ".join(f"{corner:.0f}" for corner in item.box)
-                print(f"  {item.role} {item.id} in {item.view}: {item.color} {item.label} at [{box}]")
+                thing = f"{item.color} {item.label}".strip()
+                print(f"  {item.role} {item.id} in {item.view}: {thing} at [{box}]")
     if draw and answer:
         write_image(draw, draw_answer(images, answer))

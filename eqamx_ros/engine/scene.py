@@ -115,9 +115,10 @@ class Scene:
         }
 
     def ground(self, number: int, role: Role, label: str, color: str, score: float) -> list[GroundedObject]:
-        """One entry for each view that sees the object. Only a colour camera gives it its `color`."""
+        """One entry for each view that sees the object. Only a colour camera gives a thing its `color`."""
         boxes, entries = self.pixel_boxes(number), []
-        color = color if any(not self.frames[view].grey for view in boxes) else ""
+        if self.objects.person[number] > 0 or all(self.frames[view].grey for view in boxes):
+            color = ""  # that of a person's box is the clothes', and "black person" would say something else
         for view, box in boxes.items():
             place = self._place(view, box, closely=role is Role.REFERENT) or ()
             object_id = self.tracks.ids[number]

@@ -129,7 +129,8 @@ def test_where_which_colour_how_many_and_whether_agree(name):
 
 def test_the_speaker_is_found_and_counted_once_and_is_given_no_things_name():
     scene = engine().observe({"exo": exo()})
-    assert engine().ask(scene, "is anybody here").value == "yes"
+    anybody = engine().ask(scene, "is anybody here")
+    assert (anybody.value, anybody.objects[0].color) == ("yes", "")
     assert [engine().ask(each, "how many people are there").value for each in (scene, first_scene())] == [
         "1"
     ] * 2
