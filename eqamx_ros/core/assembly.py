@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from eqamx_ros.core.query import LOCATIONS, SIZES, Deixis, Intent
 from eqamx_ros.core.request import BOUNDS, LINKS, SOMEBODY, SUPPORTS, Link, Phrase, Request
-from eqamx_ros.core.tags import FRAME, NOUN_ROLES, PLACE_ROLES, TWO_PARTS, UNTAGGED, Word
+from eqamx_ros.core.tags import ANYBODY, FRAME, NOUN_ROLES, PLACE_ROLES, TWO_PARTS, UNTAGGED, Word
 from eqamx_ros.core.terms import COLORS, Perspective
 
 # From a name as it was said to its singular, and whether it was plural.
@@ -26,7 +26,6 @@ _SUPERLATIVE = re.compile(
     r"\w*(est|most)|(bigg|larg|small|tall|short|clos|near|f[au]rth|high)er|far|very|way"
 )
 _PLURAL_WORDS = ("things", "objects", "items", "ones", "these", "those", "they", "them", "everything")
-_ANYBODY = ("anybody", "anyone", "somebody", "someone")
 _EXTENTS = {"tall": "tall", "high": "tall", "height": "tall", "wide": "wide", "width": "wide"}
 _EXTENTS |= {"long": "long", "length": "long"}
 _NEGATION = re.compile(r"not|never|stop|(do|must|should)n'?t")
@@ -253,7 +252,7 @@ class _Builder:
             rank=max(ranks, default=int(any(_SUPERLATIVE.fullmatch(word.text) for word in ordered))),
             other="other" in roles,
             plural=plural or any(word.text in _PLURAL_WORDS for word in own),
-            indefinite="any" in roles or any(word.text in _ANYBODY for word in own),
+            indefinite="any" in roles or any(word.text in ANYBODY for word in own),
             bare=not roles & {*NOUN_ROLES, "that"},
             mine=self.mine,
         )

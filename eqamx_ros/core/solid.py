@@ -40,13 +40,15 @@ _UP = np.array([0.0, -1.0, 0.0])
 
 @dataclass(frozen=True)
 class Solid:
-    """A box whose z is its support's normal, and whose x is its longer side along that support."""
+    """A box whose z is its support's normal, and whose x is its longer side along that support.
+
+    With no support in sight, z is the floor's normal or else the picture's up.
+    """
 
     center: Floats  # (3,)
     axes: Floats  # (3, 3) a rotation, whose columns are the box's x, y and z
     extent: Floats  # (3,) along those
     points: Floats  # (n, 3) those that are seen of the object
-    supported: bool  # if not, z is only the picture's up
 
 
 def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
@@ -80,7 +82,7 @@ def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
     if own.sum() < _LEAST_POINTS:
         return None
     up = plane[:3] if plane is not None else _UP if level is None else level
-    return Solid(*_box(cloud[own], plane, up), cloud[own], plane is not None)
+    return Solid(*_box(cloud[own], plane, up), cloud[own])
 
 
 def _cloud(depth: Floats, intrinsics: Floats, window: tuple[slice, slice]) -> Floats:

@@ -9,6 +9,7 @@ from eqamx_ros.core.terms import COLORS
 
 FRAME = "-"  # the role of words that only ask, or are polite: the intent accounts for them
 PLACE_ROLES = tuple(f"@{location}" for location in LOCATIONS if " " not in location)
+ANYBODY = ("anybody", "anyone", "somebody", "someone")
 NOUN_ROLES = ("name", "thing", "somebody", "it")
 # The trained weights depend on the order.
 ROLES = (

@@ -60,8 +60,7 @@ class Grounder:
 
     def _unsettled(self, request: Request, verdict: Verdict, topic: Topic | None = None) -> Answer | None:
         """The answer, if the verdict's thing is hidden, not there, or one of several."""
-        own = Topic(request, verdict.doubted or request.target, _in_second(request, verdict.doubted))
-        topic = topic or own
+        topic = topic or _topic_of(request, verdict)
         denies = verdict.status is Status.NOT_FOUND or (
             request.intent in COUNTING and verdict.value in ("no", "0")
         )
@@ -106,7 +105,7 @@ class Grounder:
             confidence = shown[1] * objects[0].score * float(verdict.outcome.tallied.found)
         context = replace(
             self.context,
-            topic=Topic(request, verdict.doubted or request.target, _in_second(request, verdict.doubted)),
+            topic=_topic_of(request, verdict),
             meant=tuple(meant),
             asked_back=False,
             absent=not meant,
@@ -150,8 +149,9 @@ def firsts(answer: Answer) -> list[GroundedObject]:
     return list(entries.values())
 
 
-def _in_second(request: Request, phrase: Phrase | None) -> bool:
-    return request.second is not None and phrase in list(request.second.walk())
+def _topic_of(request: Request, verdict: Verdict) -> Topic:
+    in_second = request.second is not None and verdict.doubted in list(request.second.walk())
+    return Topic(request, verdict.doubted or request.target, in_second)
 
 
 def _presumed(request: Request, verdict: Verdict) -> Phrase:

@@ -12,7 +12,7 @@ from eqamx_ros.core.assembly import assemble
 from eqamx_ros.core.nouns import singular
 from eqamx_ros.core.query import Intent
 from eqamx_ros.core.request import SOMEBODY, Request
-from eqamx_ros.core.tags import FRAME, ROLES, TWO_PARTS, UNTAGGED, WORD, Word
+from eqamx_ros.core.tags import ANYBODY, FRAME, ROLES, TWO_PARTS, UNTAGGED, WORD, Word
 from eqamx_ros.engine.spelling import respell
 from eqamx_ros.model.reader import PERSPECTIVES, Reading
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
@@ -20,7 +20,6 @@ from eqamx_ros.model.sentence_encoder import SentenceEncoder
 Reader = Callable[[Tensor, Tensor], Reading]  # a QuestionReader, eager or TorchScript
 
 _GENERIC_NOUNS = ("thing", "object", "item", "one", "stuff", "something", "anything")
-_ANYBODY = ("anybody", "anyone", "somebody", "someone")
 # A reading less likely than this is more often wrong than right.
 _LEAST_PROBABILITY = 0.4
 _PAIR_OF = re.compile(r"\bpairs? of\b", re.IGNORECASE)
@@ -119,6 +118,6 @@ class _Namer:
     def __call__(self, said: str) -> tuple[str, bool]:
         said = _PAIR_OF.sub("", said).strip().removesuffix("'s")
         name = singular(said, self.known, counting=self.counting)
-        if name in _GENERIC_NOUNS + _ANYBODY:
-            return SOMEBODY * (name in _ANYBODY), name != said
+        if name in _GENERIC_NOUNS + ANYBODY:
+            return SOMEBODY * (name in ANYBODY), name != said
         return respell(name, self.known, self.proper) if self.mends else name, name != said
