@@ -78,7 +78,7 @@ class _Run:
         self._covered_until = 0
         self._blind_calls: list[Any] = []  # those made while every camera had been covered for a while
         self._calls: dict[str, Any] = {}
-        self._spoken = 0
+        self._spoken: list[str] = []
         self._megabytes: list[float] = []
         # The kernel may take back the pages of the weight files, which in the total could hide a leak.
         self._heap_megabytes: list[float] = []
@@ -109,15 +109,15 @@ class _Run:
                 samples.append(int(found[1]) * 1024 / 1e6)
 
     def account(self) -> dict[str, Any]:
-        answers, asked = self._client.answers, self._spoken + len(self._calls)
+        answers, asked = self._client.answers, len(self._spoken) + len(self._calls)
         with suppress(SetupError):  # what does not come is counted below
             self._client.wait_for(
                 lambda: len(answers) >= asked and all(call.done() for call in self._calls.values()), "answers"
             )
         published = Counter(
-            CONVERSATION if a.conversation_id == CONVERSATION else a.request_id for a in answers
+            a.question if a.conversation_id == CONVERSATION else a.request_id for a in answers
         )
-        owed = Counter(self._calls.keys()) + Counter({CONVERSATION: self._spoken})
+        owed = Counter([*self._calls, *self._spoken])
         statuses = Counter(answer.status for answer in answers)
         latencies = [a.latency for a in answers if a.status not in (Status.REJECTED, Status.NO_IMAGES)] or [
             0.0
@@ -142,6 +142,7 @@ class _Run:
             "questions": asked,
             "statuses": dict(statuses),
             **faults,
+            "unanswered": sorted((owed - published).elements()),
             **memory,
             "heap": heap,
             "first_tenth_latency_s": round(statistics.median(latencies[:tenth]), 3),
@@ -152,7 +153,7 @@ class _Run:
         service = next(self._askers)
         if service is None:
             self._client.say(text)
-            self._spoken += 1
+            self._spoken.append(text)
         else:
             self._call(service, text, request_id)
 

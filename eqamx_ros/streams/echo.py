@@ -16,6 +16,8 @@ from eqamx_ros.streams.timing import SECOND
 _ECHO_TIME = 15 * SECOND  # to synthesise a sentence, say it and recognise it
 _NEXT_PIECE = 4 * SECOND  # within which the pieces of a split sentence follow each other
 _LIKENESS = 0.78  # of the sounds; it allows for about one wrong word in four
+_UNHEARD = 3  # sentences in a row that do not come back: then the microphone does not hear the robot
+_FEW_WORDS = 3
 
 _ASKING = {"what", "which", "where", "who", "whose", "how", "why"}
 _CHOOSING = {*COLORS, "left", "right", "front", "back", "middle", "other", "another", "big", "small"}
@@ -47,12 +49,14 @@ class EchoFilter:
     def __init__(self) -> None:
         self._said: deque[_Sentence] = deque(maxlen=16)
         self._choice: list[str] = []  # the reply that the robot is still asking back about
+        self._unheard: list[int] = []  # when the first sentences since the last echo were said
 
     def remember(self, sentence: str, now: int) -> None:
         """Take note of a sentence that is about to be spoken."""
         offer = words_of(sentence.rpartition(". ")[2]) if sentence.endswith("?") else []
         self._said.append(_Sentence(now, words_of(sentence), offer))
         self._choice = self._choice if offer else []
+        self._unheard = [*self._unheard, now][:_UNHEARD]
 
     def is_echo(self, text: str, now: int, wake_words: Collection[str] = ()) -> bool:
         """Whether all of `text` is the robot's own voice."""
@@ -72,6 +76,10 @@ class EchoFilter:
         if not continues and heard != self._choice and _is_choice(heard, recent[-1].offer):
             self._choice = heard
             return False
+        if len(heard) <= _FEW_WORDS and heard != sentence.words and self._goes_unheard(now):
+            self._unheard = [now] * _UNHEARD  # so that it cannot loop, should it be an echo after all
+            return False
+        self._unheard = []
         sentence.heard_at = now if end < len(sentence.words) else None
         return True
 
@@ -84,6 +92,10 @@ class EchoFilter:
             if asks and head == recent[-1].words[-len(head) :] and not _is_choice(head, recent[-1].offer):
                 return text[gap.end() :]
         return text
+
+    def _goes_unheard(self, now: int) -> bool:
+        """Whether the robot's voice has stopped coming back, as with a headset or a cancelled echo."""
+        return len(self._unheard) == _UNHEARD and abs(now - self._unheard[-1]) > _ECHO_TIME
 
     def _recent(self, now: int) -> list[_Sentence]:
         return [sentence for sentence in self._said if abs(now - sentence.time) <= _ECHO_TIME]

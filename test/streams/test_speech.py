@@ -162,3 +162,16 @@ def test_no_wake_phrase_is_needed_once_after_a_bare_call_or_the_robots_own_quest
 def test_a_question_that_was_understood_but_cannot_be_answered_is_told_why():
     lacking = Answer(Status.UNSUPPORTED, sentence="I have no depth camera.", task=Task.OAQ)
     assert Listener().say(lacking, 0) == lacking.sentence
+
+
+@pytest.mark.parametrize(("echoing", "reply"), [(False, "the candle"), (True, None)])
+def test_a_few_of_the_robots_words_are_a_reply_if_its_voice_never_comes_back(echoing, reply):
+    listener, where = Listener(), Answer(Status.ANSWERED, sentence="The candle is on my right.")
+    for seconds in (0, 20, 40):
+        listener.say(Answer(Status.ANSWERED, sentence=BANANA), seconds * SECOND)
+        if echoing:
+            assert heard(listener, BANANA, seconds + 2) is None
+    listener.say(where, 60 * SECOND)
+    assert heard(listener, "the candle", 63) == reply
+    listener.say(where, 64 * SECOND)
+    assert heard(listener, "the candle", 67) is None
