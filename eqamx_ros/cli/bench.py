@@ -19,14 +19,18 @@ from eqamx_ros.core.terms import LEAD_ORDER
 if TYPE_CHECKING:
     import torch
 
-_MOST_SCENES = 8
-
 
 def bench(
     rounds: Annotated[int, typer.Option(min=1, help="Timed turns for each model.")] = 7,
     images: Annotated[
         Path | None,
-        typer.Option(help="A folder of pictures to time, three at a time, in place of the demo's."),
+        typer.Option(help="A folder of pictures to time, three at a time, in place of three samples."),
+    ] = None,
+    frames: Annotated[
+        Path | None,
+        typer.Option(
+            help="A folder of one fixed camera's frames, in which a person moves, to time the node on."
+        ),
     ] = None,
     node: Annotated[bool, typer.Option(help="Also time the live node, where ROS is installed.")] = True,
     gpu: Annotated[
@@ -40,10 +44,11 @@ def bench(
     device: Device = "auto",
     encoders: Encoders = None,
 ) -> None:
-    """Time answers about three 640x480 views, beside SmolVLM-256M and the Dual Encoder (1.3 GB to fetch)."""
+    """Time answers about photographs, beside SmolVLM-256M and the Dual Encoder (1.3 GB to fetch)."""
     import torch
     from rich.console import Console
 
+    from eqamx_ros.evaluation.bench.pictures import read_frames
     from eqamx_ros.evaluation.bench.tables import tables
     from eqamx_ros.evaluation.bench.tuning import compare_backends
     from eqamx_ros.inference.encoders import choose_device
@@ -51,39 +56,52 @@ def bench(
 
     if random_encoders and not gpu:
         raise InputError("--random-encoders cannot stand in for the peers; add --gpu")
-    where, scenes = choose_device(device), _scenes(images)
+    if frames and (gpu or not node):
+        raise InputError("--frames is for the node, which --gpu and --no-node leave out")
+    where, (pictures, scenes) = choose_device(device), _scenes(images)
+    poses = [scenes[0] | {LEAD_ORDER[0]: rgb} for rgb in read_frames(frames)] if frames else _demo_poses()
     if gpu and device == "auto" and where.type != "cuda":
         reason = "torch sees no CUDA GPU; --device cpu compares the CPU's back end instead"
         print(json.dumps({"skipped": reason}) if as_json else f"Skipped: {reason}.")
         return
     name = torch.cuda.get_device_name(where) if where.type == "cuda" else "cpu"
     figures: dict[str, Any] = {"device": name, "threads": torch.get_num_threads(), "rounds": rounds}
+    figures["pictures"] = pictures
     if gpu:
         untrained = Untrained() if random_encoders else None
         figures |= compare_backends(scenes[0], rounds, where, model, encoders, untrained)
     else:
-        figures |= _beside_peers(scenes, rounds, node, where, model, encoders)
+        figures |= _beside_peers(scenes, poses if node else None, rounds, where, model, encoders)
     if as_json:
         print(json.dumps(figures))
     else:
         Console().print(*tables(figures), sep="\n")
 
 
-def _scenes(folder: Path | None) -> list[dict[str, Rgb]]:
-    """The demo's scenes, or the folder's first pictures by name, as the views of up to _MOST_SCENES."""
-    if folder is None:
-        return [images for images, _ in read_recording()]
-    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in (".jpg", ".jpeg", ".png"))
-    if len(paths) < len(LEAD_ORDER):
-        raise InputError(f"{folder} holds {len(paths)} JPEG or PNG pictures; --images needs three or more")
-    groups = zip(*[iter(paths[: _MOST_SCENES * len(LEAD_ORDER)])] * len(LEAD_ORDER), strict=False)
-    return [dict(zip(LEAD_ORDER, map(read_image, group), strict=True)) for group in groups]
+def _scenes(folder: Path | None) -> tuple[str, list[dict[str, Rgb]]]:
+    """What to call the pictures, and the scenes."""
+    from eqamx_ros.evaluation.bench.pictures import read_scenes, sample_photographs
+
+    if folder is not None:
+        return str(folder), read_scenes(folder)
+    if photographs := sample_photographs():
+        return "sample photographs", [photographs]
+    print("Timing renders: for photographs, pass --images or `pip install scikit-image`.", file=sys.stderr)
+    return "the demo's renders", [images for images, _ in read_recording()]
+
+
+def _demo_poses() -> list[dict[str, Rgb]]:
+    """A rendered speaker who turns from one pitcher to another."""
+    names = ("table_before", "table")
+    return [
+        {view: read_image(resource("demo") / f"{name}_{view}.jpg") for view in LEAD_ORDER} for name in names
+    ]
 
 
 def _beside_peers(
     scenes: list[dict[str, Rgb]],
+    poses: list[dict[str, Rgb]] | None,
     rounds: int,
-    node: bool,
     device: "torch.device",
     model: Path | None,
     encoders: Path | None,
@@ -109,14 +127,14 @@ def _beside_peers(
     }
     laps, processes = race(makers, scenes, rounds)
     figures: dict[str, Any] = {"backend": backend, "processes": processes}
-    if node and not all(map(importlib.util.find_spec, ("rclpy", "eqamx_ros.msg"))):
+    if poses and not all(map(importlib.util.find_spec, ("rclpy", "eqamx_ros.msg"))):
         print("The node is not timed: ROS is not installed.", file=sys.stderr)
-    elif node:
+    elif poses:
         from eqamx_ros.ros.stopwatch import time_node
 
-        before = {view: read_image(resource("demo") / f"table_before_{view}.jpg") for view in LEAD_ORDER}
-        after = read_recording()[0][0]
         parameters = {"model": str(model or ""), "encoders": str(encoders or ""), "device": str(device)}
-        live, figures["idle_cores"] = time_node(before, after, runners.QUESTION, rounds, parameters)
+        live, processes["eqa_node"], figures["idle_cores"] = time_node(
+            poses, runners.QUESTION, rounds, parameters
+        )
         laps += live
     return figures | race_figures(laps, device.type == "cpu")

@@ -1,9 +1,11 @@
 """Time a node of our own over DDS: from speech text to answer, and its load when nothing happens."""
 
+import itertools
 import os
 import queue
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -24,32 +26,43 @@ RATE = 30  # frames a second, from each camera
 # Seconds from the gesture to the text: about what three words and their recognition take, and just long
 # enough for the frames to arrive.
 _LEADS = {"live": 1.0, "live_sudden": 0.1}
-_SHIFT = 12  # pixels by which the cameras turn between trials, so that the node has seen no gesture before
+_SHIFT = 12  # pixels by which the cameras turn when the poses repeat, so that each is new to the node
 _IDLE_SECONDS = 5
 _TRIES = 4
 
 
 def time_node(
-    before: Images, after: Images, question: str, rounds: int, parameters: Mapping[str, Any]
-) -> tuple[list[dict[str, float]], float]:
-    """Each round's seconds, and the idle node's share of a core. Only the gesture differs in `after`."""
-    domain = free_domain()
+    poses: Sequence[Images], question: str, rounds: int, parameters: Mapping[str, Any]
+) -> tuple[list[dict[str, float]], dict[str, float], float]:
+    """Each trial's seconds, the node's start-up and peak memory, and its share of a core when idle.
+
+    The cameras go from each of `poses` to the next, in which a person has moved.
+    """
+    domain, start = free_domain(), time.monotonic()
     with (
         node_process(domain, parameters, ros_arguments=["--log-level", "error"]) as process,
         closing(Client(domain, process, RATE)) as client,
     ):
-        trials = _Trials(client, before, after, question)
+        trials = _Trials(client, poses, question)
         client.wait_for_model()
-        laps = [{name: trials.run(lead) for name, lead in _LEADS.items()} for _ in range(rounds)]
+        costs = {"start_up_s": round(time.monotonic() - start, 1)}
+        laps = [{name: trials.run(lead)} for name, lead in _LEADS.items() for _ in range(rounds)]
         time.sleep(2 * SETTLED / SECOND)  # for its last thorough looks
         start, used = time.monotonic(), _cpu_seconds(process.pid)
         time.sleep(_IDLE_SECONDS)
-        return laps, round((_cpu_seconds(process.pid) - used) / (time.monotonic() - start), 2)
+        idle = (_cpu_seconds(process.pid) - used) / (time.monotonic() - start)
+        return laps, costs | {"peak_mb": _peak_megabytes(process.pid)}, round(idle, 2)
+
+
+def _moves(poses: Sequence[Images]) -> Iterator[tuple[Images, Images]]:
+    for shift in itertools.cycle(range(0, 8 * _SHIFT, _SHIFT)):
+        turned = ({view: np.roll(rgb, shift, 1) for view, rgb in pose.items()} for pose in poses)
+        yield from itertools.pairwise(turned)
 
 
 class _Trials:
-    def __init__(self, client: Client, before: Images, after: Images, question: str) -> None:
-        self._client, self._poses, self._question, self._shift = client, (before, after), question, 0
+    def __init__(self, client: Client, poses: Sequence[Images], question: str) -> None:
+        self._client, self._moves, self._question = client, _moves(poses), question
         self._heard: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
         client.node.create_subscription(
             msg.Answer, "/eqa/answer", lambda answer: self._heard.put((time.perf_counter(), answer)), 10
@@ -57,11 +70,7 @@ class _Trials:
 
     def run(self, lead: float) -> float:
         """An answer counts only if it is about the new gesture, whose frames a busy machine may delay."""
-        for _ in range(_TRIES):
-            self._shift = (self._shift + _SHIFT) % (8 * _SHIFT)
-            before, after = (
-                {v: np.roll(rgb, self._shift, 1) for v, rgb in pose.items()} for pose in self._poses
-            )
+        for before, after in itertools.islice(self._moves, _TRIES):
             messages = camera_messages(after)
             self._client.show(before)
             self._ask()  # so that the table is known, however slow the machine
@@ -82,6 +91,11 @@ class _Trials:
         self._client.wait_for(self._heard.qsize, "an answer")
         heard, answer = self._heard.get()
         return heard - start, answer
+
+
+def _peak_megabytes(process: int) -> int:
+    kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
+    return round(int(kilobytes) * 1024 / 1e6)
 
 
 def _cpu_seconds(process: int) -> float:

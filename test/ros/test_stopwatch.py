@@ -12,7 +12,9 @@ def test_the_node_is_timed_over_dds_for_each_lead_and_when_idle(monkeypatch):
         monkeypatch.setattr(stopwatch, name, value)
     start = time.perf_counter()
     poses = {"exo": pointed_at("red")}, {"exo": pointed_at("blue")}
-    (laps,), idle = stopwatch.time_node(*poses, "what colour is that", 1, {"gesture_window": 0})
-    assert list(laps) == ["live", "live_sudden"]
-    assert 0 < min(laps.values()) < sum(laps.values()) < time.perf_counter() - start
+    laps, costs, idle = stopwatch.time_node(poses, "what colour is that", 1, {"gesture_window": 0})
+    assert [list(lap) for lap in laps] == [["live"], ["live_sudden"]]
+    seconds = [laps[0]["live"], laps[1]["live_sudden"], costs["start_up_s"]]
+    assert 0 < min(seconds) < sum(seconds) < time.perf_counter() - start
     assert idle >= 0
+    assert 20 < costs["peak_mb"] < 1000

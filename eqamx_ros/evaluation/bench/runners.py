@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 QUESTION = "what colour is that"
 STAGE = "stage:"  # begins the names of the laps that a new scene is made of
+ONE_CAMERA = "_one_camera"  # ends the names of those about a scene's first picture alone
+_FOLLOW_UP = "is there a {}"
 _NEW_TOKENS = 6
 # None is in the vocabulary, so each further question has to embed a name.
 _NEW_WORDS = ("kazoo", "sextant", "thimble", "abacus", "harmonica", "trowel", "metronome", "corkboard")
@@ -37,6 +38,12 @@ class SmolVlm:
             self._model: Any = AutoModelForImageTextToText.from_pretrained(folder)
         self._processor.image_processor.do_image_splitting = False
         self._model.to(device, torch.float32).eval()
+        self._encode, self._model.model.get_image_features = (
+            self._model.model.get_image_features,
+            self._features,
+        )
+        self._inputs: Any = None  # this and the next are those of the last pictures
+        self._cached: Any = None
 
     def answer(self, images: Images) -> str:
         """From pixels to text."""
@@ -45,16 +52,36 @@ class SmolVlm:
             [{"role": "user", "content": content}], add_generation_prompt=True
         )
         pictures = [Image.fromarray(rgb) for rgb in images.values()]
-        inputs = self._processor(text=prompt, images=pictures, return_tensors="pt").to(self._model.device)
-        tokens = self._model.generate(
-            **inputs, min_new_tokens=_NEW_TOKENS, max_new_tokens=_NEW_TOKENS, do_sample=False
+        self._inputs, self._cached = self._processor(text=prompt, images=pictures, return_tensors="pt"), None
+        return self._generate(self._inputs)
+
+    def follow_up(self, question: str) -> str:
+        """About the last pictures, which are neither prepared nor encoded again."""
+        tokenizer = self._processor.tokenizer
+        prompt = tokenizer.decode(self._inputs["input_ids"][0]).replace(QUESTION, question)
+        return self._generate(
+            {**self._inputs, **tokenizer(prompt, add_special_tokens=False, return_tensors="pt")}
         )
-        return str(self._processor.decode(tokens[0, -_NEW_TOKENS:]))
 
     def turn(self, images: Images) -> Laps:
         laps: Laps = {}
         timed(laps, "smolvlm", self.answer, images)
+        timed(laps, "smolvlm_follow_up", self.follow_up, _FOLLOW_UP.format(_NEW_WORDS[0]))
+        timed(laps, "smolvlm" + ONE_CAMERA, self.answer, _first(images))
         return laps
+
+    def _generate(self, inputs: Mapping[str, Any]) -> str:
+        on_device = {name: tensor.to(self._model.device) for name, tensor in inputs.items()}
+        tokens = self._model.generate(
+            **on_device, min_new_tokens=_NEW_TOKENS, max_new_tokens=_NEW_TOKENS, do_sample=False
+        )
+        return str(self._processor.decode(tokens[0, -_NEW_TOKENS:]))
+
+    def _features(self, *arguments: Any, **options: Any) -> Any:
+        """The argument that would hand these to `generate` differs among releases of transformers."""
+        if self._cached is None:
+            self._cached = self._encode(*arguments, **options)
+        return self._cached
 
 
 class DualEncoder:
@@ -82,38 +109,33 @@ class DualEncoder:
 
 
 class Ours:
-    """The engine as a user gets it, with a stopwatch round its stages."""
+    """The engine as a user gets it, with a stopwatch round its two calls."""
 
     def __init__(self, device: str, model: Path | None, encoders: Path | None) -> None:
         self._engine = Engine.load(model, device=device, encoders=encoders)
         self._names = ("old " * age + word for age in itertools.count() for word in _NEW_WORDS)
         self._inner: Laps = {}
-        if isinstance(self._engine, Engine):  # a paper's model has no such stages
-            frozen = self._engine.encoders
-            for stage, owner, method in (
-                ("patch encoder", frozen.patches, "encode_views"),
-                ("detector", frozen, "boxes"),
-                ("namer", frozen, "look_grids"),
-            ):
-                setattr(owner, method, partial(timed, self._inner, stage, getattr(owner, method)))
+        self._warm = False
 
     def answer(self, images: Images) -> Any:
         """From pixels to an answer. Returns the scene."""
-        scene = timed(self._inner, "observe", self._engine.observe, images)
-        timed(self._inner, "ask", self._engine.ask, scene, QUESTION)
+        scene = timed(self._inner, STAGE + "observe", self._engine.observe, images)
+        timed(self._inner, STAGE + "ask", self._engine.ask, scene, QUESTION)
         return scene
 
     def turn(self, images: Images) -> Laps:
+        if not self._warm:  # as the node does; start-up counts only what a first answer needs
+            self._engine.warm_up()
+            self._warm = True
         self._inner.clear()
         laps: Laps = {}
         scene = timed(laps, "new_scene", self.answer, images)
-        laps |= {STAGE + name: seconds for name, seconds in _stages(self._inner).items()}
-        timed(laps, "further_question", self._engine.ask, scene, f"is there a {next(self._names)}")
+        laps |= self._inner
+        timed(laps, "further_question", self._engine.ask, scene, _FOLLOW_UP.format(next(self._names)))
         timed(laps, "naming", self._engine.ask, scene, "what is that")
+        timed(laps, "new_scene" + ONE_CAMERA, self.answer, _first(images))
         return laps
 
 
-def _stages(laps: Laps) -> Laps:
-    encoders = {stage: seconds for stage, seconds in laps.items() if stage not in ("observe", "ask")}
-    rest = "close-ups, boxes and fusion" if encoders else "perception"
-    return encoders | {rest: laps["observe"] - sum(encoders.values()), "question": laps["ask"]}
+def _first(images: Images) -> Images:
+    return dict(itertools.islice(images.items(), 1))

@@ -55,7 +55,7 @@ def compare_backends(
 
 
 def _turn(engine: Engine, images: Mapping[str, Rgb], ask: bool) -> Laps:
-    """Every step ends with its result on the host, so none needs a wait for the device."""
+    """Every step ends with its result on the host, so the device has finished by then."""
     laps: Laps = {}
     timed(laps, "encoders", _encode, engine, images)
     scene = timed(laps, "scene", engine.observe, images)
