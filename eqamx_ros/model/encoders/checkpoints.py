@@ -5,11 +5,27 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import torch
-from safetensors.torch import load_file
+from safetensors import safe_open
 from torch import Tensor, nn
 
 Network = TypeVar("Network", bound=nn.Module)
-Weights = Mapping[str, Tensor]
+Tensors = Mapping[str, Tensor]
+# These stay in the file. A back end takes a stack's weights over, and few of the words are ever looked up.
+_LEFT_MAPPED = ("stack.", "words.")
+
+
+class Weights:
+    """The tensors of a safetensors file, mapped into memory.
+
+    What has been read stays resident until no tensor points into the mapping, so each block gets its own.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._file = path, safe_open(path, "pt")
+        self.names = frozenset(self._file.keys())
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self._file.get_tensor(name)
 
 
 class BlockNames(NamedTuple):
@@ -24,14 +40,13 @@ class BlockNames(NamedTuple):
 
 
 def load_published(
-    build: Callable[[], Network], folder: Path, translate: Callable[[Weights], Weights]
+    build: Callable[[], Network], folder: Path, translate: Callable[[Weights], Tensors]
 ) -> Network:
     """The network with the weights in `folder`, which `translate` gives our names."""
     with torch.device("meta"):  # random weights would take a second to draw, only to be replaced
         network = build()
-    weights = translate(load_file(folder / "model.safetensors"))
-    # The file stays mapped, and in memory, while any tensor points into it. A back end takes the stack's.
-    own = {name: value if name.startswith("stack.") else value.clone() for name, value in weights.items()}
+    weights = translate(Weights(folder / "model.safetensors"))
+    own = {name: value if name.startswith(_LEFT_MAPPED) else value.clone() for name, value in weights.items()}
     network.load_state_dict(own, assign=True)
     return network.eval().requires_grad_(False)
 
@@ -42,7 +57,7 @@ def renamed(weights: Weights, names: Mapping[str, str]) -> dict[str, Tensor]:
         f"{ours}.{kind}": weights[f"{theirs}.{kind}"]
         for ours, theirs in names.items()
         for kind in ("weight", "bias")
-        if f"{theirs}.{kind}" in weights
+        if f"{theirs}.{kind}" in weights.names
     }
 
 
@@ -52,9 +67,10 @@ def blocks(weights: Weights, ours: str, theirs: str, names: BlockNames, depth: i
     for index in range(depth):
         target, source = f"{ours}.{index}", f"{theirs}.{index}"
         single = {f"{target}.{part}": f"{source}.{getattr(names, part)}" for part in names._fields[1:]}
-        found |= renamed(weights, single)
+        own = Weights(weights.path)
+        found |= renamed(own, single)
         for kind in ("weight", "bias"):
-            found[f"{target}.qkv.{kind}"] = torch.cat([weights[f"{source}.{x}.{kind}"] for x in names.qkv])
+            found[f"{target}.qkv.{kind}"] = torch.cat([own[f"{source}.{x}.{kind}"] for x in names.qkv])
     return found
 
 

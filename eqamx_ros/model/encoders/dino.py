@@ -38,7 +38,7 @@ def load_patch_tower(folder: Path) -> PatchTower:
     return checkpoints.load_published(PatchTower, folder, _translate)
 
 
-def _translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+def _translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
     stack = checkpoints.blocks(weights, "stack.blocks", "encoder.layer", _BLOCK, _DEPTH)
     for index in range(_DEPTH):
         # A learned gain follows each half of a block, and folds into the product before it.

@@ -52,7 +52,7 @@ def load_sentence_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def _translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+def _translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
     layers = {"words": "embeddings.word_embeddings", "norm": "embeddings.LayerNorm"}
     # Every token is of BERT's first segment, so that segment's vector folds into the positions.
     places, segments = (

@@ -105,7 +105,7 @@ class NameTower(nn.Module):
 def load_box_tower(folder: Path) -> BoxTower:
     """With the published weights."""
 
-    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+    def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.vision_model"
         layers = {"first_norm": f"{tower}.pre_layernorm", "last_norm": f"{tower}.post_layernorm"}
         layers |= {"head_norm": "layer_norm", "name": "class_head.dense0"}
@@ -127,7 +127,7 @@ def load_box_tower(folder: Path) -> BoxTower:
 def load_name_tower(folder: Path) -> NameTower:
     """With the published weights."""
 
-    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+    def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.text_model"
         layers = {"norm": f"{tower}.final_layer_norm", "projection": "owlvit.text_projection"}
         layers |= {"words": f"{tower}.embeddings.token_embedding"}
