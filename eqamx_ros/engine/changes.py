@@ -31,6 +31,11 @@ class Appearance:
     thumbnail: Rgb
     person: Floats  # each cell's probability of showing one
 
+    @classmethod
+    def of(cls, thumbnail: Rgb, person: Floats) -> "Appearance":
+        """From a map of people of any size."""
+        return cls(thumbnail, np.asarray(cv2.resize(person, thumbnail.shape[1::-1])))
+
     def shows(self, thumbnail: Rgb) -> bool:
         """Whether another picture differs by no more than a sensor's noise and a hand's tremor."""
         contrast = cv2.morphologyEx(self.thumbnail, cv2.MORPH_GRADIENT, _square(3)).max(2)

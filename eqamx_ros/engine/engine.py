@@ -26,20 +26,22 @@ from eqamx_ros.engine.context import Context
 from eqamx_ros.engine.crop_classifier import CropClassifier
 from eqamx_ros.engine.dialogue import Dialogue
 from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
+from eqamx_ros.engine.gpu import GpuAnswers, GpuScenes
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.engine.loading import Model, open_model
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory import Memory
 from eqamx_ros.engine.reading import read_question
 from eqamx_ros.engine.scene import BlindScene, Scene
-from eqamx_ros.engine.scene_cache import Poses, SceneCache, as_views, with_things
+from eqamx_ros.engine.scene_cache import Poses, SceneCache
 from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.engine.vlm import Vlm
 from eqamx_ros.inference.encoders import choose_device
 from eqamx_ros.model.config import ModelConfig
+from eqamx_ros.model.encoders import cuda_graphs
 from eqamx_ros.model.encoders.backends import choose_backend
-from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.encoders.frozen import CROP_BATCHES, Encoders
 from eqamx_ros.model.encoders.memory import release_freed_memory
 from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
@@ -61,8 +63,12 @@ class Engine:
         self.network, self.settings = model.network, model.config.settings
         self.encoders = Encoders(model.towers, device, backend)
         self.lexicon = Lexicon(model.config.options["names"], self.network.words, self.encoders)
-        self._sentences = SentenceEncoder(model.towers).to(device)
-        self._cache = SceneCache(self.network, self.encoders, self.settings)
+        # A sentence is read on the CPU, where its program is written: that saves a wait for a GPU.
+        self._sentences = SentenceEncoder(model.towers).cpu()
+        self._reader = self.network.question_reader.cpu()
+        on_gpu = cuda_graphs.is_gpu(device)
+        self._scenes = (GpuScenes if on_gpu else SceneCache)(self.network, self.encoders, self.settings)
+        self._graphs = GpuAnswers(self.network, device, backend) if on_gpu else None
         self._crops = CropClassifier(self.encoders)
         self._segmenter = Segmenter(self.network.mask_head, self.encoders.patches, device)
         self.memory = Memory(self._segmenter, self.settings.recognition, memory, model.showings)
@@ -109,11 +115,16 @@ class Engine:
     def warm_up(self) -> None:
         """Run everything once, so that the first real question is no slower than the rest."""
         noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
-        self.ask(self.observe({"exo": noise}), "is there a warm-up")
-        if self.device != "cpu":  # each number of views has its own graphs
-            for count in range(2, len(VIEWS) + 1):
-                self.observe(dict.fromkeys(VIEWS[:count], noise), thorough=VIEWS)
-        self.encoders.crop_look([noise])
+        # On a GPU, each number of views has its own graphs.
+        for count in range(1, len(VIEWS) + 1) if self._graphs else [1]:
+            scene = self.observe(dict.fromkeys(VIEWS[:count], noise))
+            self.ask(scene, "what is that")
+            if self._graphs and isinstance(scene, Scene):
+                solver = self.solver(scene)
+                self._graphs.warm_up(solver.objects, solver.tensors(solver.program(Request(Intent.NAME))))
+                self.gesture_clarity({"exo": noise})
+        for count in CROP_BATCHES if self._graphs else [1]:
+            self.encoders.crop_looks([noise] * count)
         self._segmenter(noise, (0, 0, 64, 64))
         self.memory.warm_up()
         self.lexicon.words(["warm-up"])  # loads both text towers
@@ -148,14 +159,17 @@ class Engine:
                 view, rgb, (width, height), (depth or {}).get(view), (intrinsics or {}).get(view)
             )
         earlier = _comparable(frames, previous)
-        poses = self._cache.encode(frames, earlier, thorough)
-        if previous is not None and _unchanged(poses, previous.poses):
+        known = (
+            previous.objects
+            if previous and earlier.keys() == previous.poses.keys() == frames.keys()
+            else None
+        )
+        poses, objects = self._scenes.perceive(frames, earlier, known, thorough)
+        if previous is not None and objects is known:
             return replace(previous, frames=frames, poses=poses, blind=blind)
-        with torch.no_grad(), unprofiled():
-            objects = self.network.perceive(as_views({view: pose[0] for view, pose in poses.items()}))
         detections = {view: pose[0].detections for view, pose in poses.items()}
         tracks = tracks.follow(objects, detections, self.settings.thresholds)
-        return Scene.of(frames, with_things(poses, objects), objects, blind, tracks, self._segmenter)
+        return Scene.of(frames, poses, objects, blind, tracks, self._segmenter)
 
     def mask(self, scene: Scene, item: GroundedObject) -> Mask:
         """Which pixels (height, width) of its picture show one of the objects of an answer about `scene`."""
@@ -173,7 +187,7 @@ class Engine:
 
     def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
         """How clearly somebody points in any of the pictures, 0 to 1, at a fifth of `observe`'s cost."""
-        return self._cache.gesture_clarity(list(checked_images(images).values()))
+        return self._scenes.gesture_clarity(list(checked_images(images).values()))
 
     def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
         """Whether the words leave it to a gesture to say what is meant. `after` is as for `ask`."""
@@ -219,14 +233,15 @@ class Engine:
     def read(self, question: str) -> tuple[Request, float]:
         """What the words mean, and the probability that they are read right."""
         with unprofiled():
-            reader, known = self.network.question_reader, self.lexicon.vocabulary[0]
-            return read_question(question, self._sentences, reader, known, self.memory.names)
+            known = self.lexicon.vocabulary[0]
+            return read_question(question, self._sentences, self._reader, known, self.memory.names)
 
     def solver(self, scene: Scene) -> Solver:
         """What answers a `Request` about the scene."""
         taught = {name: partial(self.memory.find, scene, name) for name in self.memory.names}
         look = partial(self._crops.look, scene)
-        return Solver(self.network, self.lexicon, self.settings, scene.objects_with_depth, look, taught)
+        network = self._graphs or self.network
+        return Solver(network, self.lexicon, self.settings, scene.objects_with_depth, look, taught)
 
 
 def _finished(finish: Callable[[], Answer], context: Context) -> Answer:
@@ -242,7 +257,3 @@ def _comparable(frames: Mapping[str, Frame], previous: Scene | None) -> Poses:
         for view, old in previous.frames.items()
         if view in frames and (old.size, old.grey) == (frames[view].size, frames[view].grey)
     }
-
-
-def _unchanged(poses: Poses, earlier: Poses) -> bool:
-    return poses.keys() == earlier.keys() and all(poses[view][0] is earlier[view][0] for view in poses)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from eqamx_ros.model.encoders.cuda_graphs import upload
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.words import Words, is_human
 
@@ -41,7 +42,8 @@ class Lexicon:
         blank = tuple(map(torch.zeros_like, next(iter(self._known.values()))))
         pairs = [(self._known.get(name) or self._embed_new(name)) if name else blank for name in names]
         detector, namer = map(torch.stack, zip(*pairs, strict=True))
-        return Words(detector, namer, detector.new_tensor([is_human(name) for name in names]))
+        human = torch.tensor([is_human(name) for name in names], dtype=detector.dtype)
+        return Words(detector, namer, upload(human, self._device))
 
     def _encode(self, names: Sequence[str]) -> list[tuple[Tensor, Tensor]]:
         tables = (self._encoders.detector_texts(names), self._encoders.namer_texts(names))

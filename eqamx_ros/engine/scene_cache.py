@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-import cv2
 import numpy as np
+import torch
 from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
@@ -24,6 +24,7 @@ from eqamx_ros.model.gesture import Gesture, SpeakerMaps, decode
 from eqamx_ros.model.network import VIEW_ORDER, Views
 from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.model.settings import Settings
+from eqamx_ros.model.torchscript import unprofiled
 
 _POSES = 4  # remembered for each view, since a question may be about a gesture that has just ended
 _LIKELY_THING = 0.3  # a change to anything less likely is not watched for
@@ -43,25 +44,39 @@ class EncodedView:
 Poses = Mapping[str, tuple[EncodedView, ...]]  # of each view: its present picture, then its last few others
 
 
-class _Change(NamedTuple):
-    """A view that has to be encoded again."""
-
-    rgb: Rgb
-    patches: Tensor
-    maps: SpeakerMaps
-    appearance: Appearance
-
-
 class SceneCache:
-    """Runs the frozen encoders and the gesture readers. What it may reuse is handed to it as `Poses`."""
+    """Perceives on a CPU. What it may reuse is handed to it as `Poses`."""
 
     def __init__(self, network: Any, encoders: Encoders, settings: Settings) -> None:
-        self._encoders, self._settings, self._names = encoders, settings, network.words.detector
-        self._gestures = GestureFinder(network, encoders.patches, encoders.device, settings.close_ups)
+        self._network, self._encoders, self._settings = network, encoders, settings
+        self._gestures = GestureFinder(network, encoders.patches, settings.close_ups)
         self._glimpsed: deque[tuple[Rgb, Tensor]] = deque(maxlen=_POSES)
 
-    def encode(self, frames: Mapping[str, Frame], earlier: Poses, thorough: Collection[str] = ()) -> Poses:
-        """The views in `thorough` borrow no detections from another picture."""
+    def perceive(
+        self,
+        frames: Mapping[str, Frame],
+        earlier: Poses,
+        objects: SceneObjects | None,
+        thorough: Collection[str],
+    ) -> tuple[Poses, SceneObjects]:
+        """The frames' poses and objects. The views in `thorough` borrow no detections from another picture.
+
+        `objects` are those of `earlier`, if that had the same cameras. They come back if nothing has changed.
+        """
+        poses = self._encode(frames, earlier, thorough)
+        if objects is not None and all(poses[view][0] is earlier[view][0] for view in frames):
+            return poses, objects
+        with torch.no_grad(), unprofiled():
+            new = self._network.perceive(as_views({view: pose[0] for view, pose in poses.items()}))
+        return _with_things(poses, new), new
+
+    def gesture_clarity(self, pictures: list[Rgb]) -> float:
+        """How clearly somebody points in any of them, 0 to 1. `perceive` does not repeat the work."""
+        encoded = self._encoders.patches.encode_views(pictures)
+        self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
+        return max(float(clarity(self._gestures.glance(patches[None]))) for patches in encoded)
+
+    def _encode(self, frames: Mapping[str, Frame], earlier: Poses, thorough: Collection[str]) -> Poses:
         known = {
             view: [
                 pose
@@ -84,44 +99,40 @@ class SceneCache:
             for view in frames
         }
 
-    def gesture_clarity(self, pictures: list[Rgb]) -> float:
-        """How clearly somebody points in any of them, 0 to 1. `encode` does not repeat the work."""
-        encoded = self._encoders.patches.encode_views(pictures)
-        self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
-        return max(float(decode(self._gestures.glance(view))[0][0, KNUCKLE, 2].sigmoid()) for view in encoded)
-
     def _encode_changed(
         self, frames: Mapping[str, Frame], last: Mapping[str, EncodedView], cameras: int
     ) -> dict[str, EncodedView]:
-        changes = {}
+        def encode(views: list[str]) -> dict[str, EncodedView]:
+            return self._encode_batch({view: frames[view] for view in views}, last, cameras)
+
+        # ONNX Runtime gains nothing from a batch. With a thread for each view, none waits for another's step.
+        batches = [[view] for view in frames] if self._encoders.backend in ON_ONNX else [list(frames)]
+        encoded = {view: pose for batch in side_by_side(encode, batches) for view, pose in batch.items()}
+        self._glimpsed.clear()
+        return encoded
+
+    def _encode_batch(
+        self, frames: Mapping[str, Frame], last: Mapping[str, EncodedView], cameras: int
+    ) -> dict[str, EncodedView]:
+        encoded, fresh = {}, {}
         for (view, frame), patches in zip(frames.items(), self._patches(frames), strict=True):
-            maps = self._gestures.glance(patches)
-            person = cv2.resize(maps.person[0].sigmoid().numpy(), frame.thumbnail.shape[1::-1])
-            changes[view] = _Change(frame.rgb, patches, maps, Appearance(frame.thumbnail, np.asarray(person)))
-        kept = {
-            view: pose
-            for view, pose in last.items()
-            if pose.things is not None
-            and pose.detected_in.keeps_things(changes[view].appearance, pose.things)
-        }
-        new = {view: change for view, change in changes.items() if view not in kept}
-        detections = dict(zip(new, self._detect(list(new.values()), cameras), strict=True))
-
-        def finish(view: str) -> EncodedView:
-            rgb, _, maps, appearance = changes[view]
-            gesture = self._gestures.find(rgb, maps)
-            if view in kept:
-                return replace(kept[view], appearance=appearance, gesture=gesture)
-            return EncodedView(appearance, gesture, detections[view], appearance)
-
-        # A thread for each view pays where the encoders bring no threads of their own.
-        spread = side_by_side if self._encoders.backend in ON_ONNX else map
-        return dict(zip(changes, spread(finish, list(changes)), strict=True))
-
-    def _detect(self, changes: list[_Change], cameras: int) -> list[Detections]:
-        pictures, patches = [change.rgb for change in changes], [change.patches for change in changes]
-        people = [change.maps.person[0].sigmoid() for change in changes]
-        return detect(self._encoders, pictures, patches, people, self._names, self._settings, cameras)
+            maps = self._gestures.glance(patches[None])
+            person, old = maps.person[0].sigmoid(), last.get(view)
+            appearance = Appearance.of(frame.thumbnail, person.numpy())
+            # Close-ups are too small to share among threads, so they come first and the detector last.
+            (gesture,) = self._gestures.find([frame.rgb], maps)
+            if old and old.things is not None and old.detected_in.keeps_things(appearance, old.things):
+                encoded[view] = replace(old, appearance=appearance, gesture=gesture)
+            else:
+                fresh[view] = (frame.rgb, patches, person, appearance, gesture)
+        if fresh:
+            pictures, grids, people, appearances, gestures = zip(*fresh.values(), strict=True)
+            names = self._network.words.detector
+            found = detect(self._encoders, pictures, grids, people, names, self._settings, cameras)
+            encoded.update(
+                zip(fresh, map(EncodedView, appearances, gestures, found, appearances), strict=True)
+            )
+        return encoded
 
     def _patches(self, frames: Mapping[str, Frame]) -> list[Tensor]:
         done = {
@@ -130,10 +141,14 @@ class SceneCache:
             for view, frame in frames.items()
             if np.array_equal(rgb, frame.rgb)
         }
-        self._glimpsed.clear()
         rest = {view: frame.rgb for view, frame in frames.items() if view not in done}
         done.update(zip(rest, self._encoders.patches.encode_views(list(rest.values())), strict=True))
         return [done[view] for view in frames]
+
+
+def clarity(maps: SpeakerMaps) -> Tensor:
+    """How clearly somebody points in each view of a batch, 0 to 1."""
+    return decode(maps)[0][:, KNUCKLE, 2].sigmoid()
 
 
 def as_views(encoded: Mapping[str, Any]) -> Views:
@@ -144,7 +159,7 @@ def as_views(encoded: Mapping[str, Any]) -> Views:
     return Views(numbers, detections, stack_views([encoded[view].gesture for view in order]))
 
 
-def with_things(poses: Poses, objects: SceneObjects) -> Poses:
+def _with_things(poses: Poses, objects: SceneObjects) -> Poses:
     """The poses, with each newly detected view told which of its boxes to watch for changes."""
     told = {}
     for view, (pose, *older) in poses.items():

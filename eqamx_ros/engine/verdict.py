@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.utils._pytree import tree_map
 
 from eqamx_ros.core.places import STATES
 from eqamx_ros.core.program import COMPARISONS, Ask, Presumes, Program
@@ -98,14 +97,13 @@ class Solver:
         program = self.program(request)
         tensors = self.tensors(program, focus)
         with torch.no_grad(), unprofiled():
-            on_device = self.network.answer(self.objects, tensors)
-            outcome = tree_map(Tensor.cpu, on_device)
+            outcome = self.network.answer(self.objects, tensors)
             if self.crop_look and (wanted := self._crops_wanted(request, program, outcome)):
-                for number, views in wanted.items():
-                    tensors.crops[number] = self.crop_look(number, views)
-                outcome = tree_map(
-                    Tensor.cpu, self.network.conclude(self.objects, tensors, on_device.tallied)
-                )
+                looks = {number: self.crop_look(number, views) for number, views in wanted.items()}
+                crops = next(iter(looks.values())).new_zeros(tensors.crops.shape)  # a GPU's stay on it
+                for number, look in looks.items():
+                    crops[number] = look
+                outcome = self.network.conclude(self.objects, tensors._replace(crops=crops), outcome.tallied)
         return self._decide(request, program, outcome)
 
     def tensors(self, program: Program, focus: int | None = None) -> ProgramTensors:

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.encoders.frozen import Encoders
-from eqamx_ros.model.encoders.pixels import coverage, resize
+from eqamx_ros.model.encoders.pixels import Picture, coverage, filled, resize
 from eqamx_ros.model.layers import overlaps
 from eqamx_ros.model.settings import Settings, Thresholds
 from eqamx_ros.model.words import BODY_NAMES
@@ -45,7 +44,7 @@ class Detections(NamedTuple):
 
 def detect(
     encoders: Encoders,
-    pictures: Sequence[Rgb],
+    pictures: Sequence[Picture],
     patches: Sequence[Tensor],
     people: Sequence[Tensor],
     names: Tensor,
@@ -58,7 +57,7 @@ def detect(
     of showing a person. `names` is `KnownWords.detector`.
     """
     budget = settings.budget
-    sharers = max(1, -(-cameras // budget.gpu_factor)) if encoders.device.type == "cuda" else cameras
+    sharers = max(1, -(-cameras // budget.gpu_factor)) if encoders.device.type != "cpu" else cameras
     tables = encoders.boxes(pictures, budget.detector // sharers)
     grids = encoders.look_grids(pictures, budget.namer // sharers)
     return [
@@ -74,7 +73,7 @@ def stack_views(views: Sequence[Any]) -> Any:
 
 def _describe(
     encoders: Encoders,
-    rgb: Rgb,
+    rgb: Picture,
     table: Tensor,
     look_grid: Tensor,
     patches: Tensor,
@@ -90,8 +89,8 @@ def _describe(
     scores = torch.maximum(logits[:, len(BODY_NAMES) :].amax(1), logits[:, BODY_NAMES.index("person")])
     kept, shares = suppress(boxes, scores, thresholds)
     cover = coverage(shares, *person.shape)
-    looks = encoders.looks(look_grid, torch.cat([shares, shares.new_tensor([[0, 0, 1, 1]])]))
-    size = shares.new_tensor(rgb.shape[1::-1])
+    looks = encoders.looks(look_grid, torch.cat([shares, filled([0, 0, 1, 1], shares)[None]]))
+    size = filled([rgb.shape[1], rgb.shape[0]], shares)
     half_size = size / size.prod().sqrt() / 2
     crops, white = _crops(rgb, shares)
     return Detections(
@@ -121,7 +120,9 @@ def suppress(boxes: Tensor, scores: Tensor, thresholds: Thresholds) -> tuple[Ten
         standing = ~(beats & standing[:, None]).any(0)
     kept = (scores - 100 * ~standing).topk(BOXES).indices
     # A box of no area overlaps nothing, not even itself.
-    voters = (overlap[kept] > thresholds.voting) | (kept[:, None] == torch.arange(len(boxes)).to(kept))
+    voters = (overlap[kept] > thresholds.voting) | (
+        kept[:, None] == torch.arange(len(boxes), device=kept.device)
+    )
     return kept, scores.expand_as(voters).masked_fill(~voters, -torch.inf).softmax(1) @ boxes
 
 
@@ -131,10 +132,10 @@ def strips_under(boxes: Tensor) -> Tensor:
     return torch.stack([x0 - _STRIP_REACH, y1.clamp_max(0.99), x1 + _STRIP_REACH, y1 + _STRIP_HEIGHT], 1)
 
 
-def _crops(rgb: Rgb, boxes: Tensor) -> tuple[Tensor, Tensor]:
+def _crops(rgb: Picture, boxes: Tensor) -> tuple[Tensor, Tensor]:
     scale = min(1.0, _CROP_SOURCE / max(rgb.shape[:2]))
     small = resize(rgb, *(max(1, round(side * scale)) for side in rgb.shape[1::-1]))
-    planes = torch.from_numpy(small).to(boxes.device).permute(2, 0, 1).float()
+    planes = torch.as_tensor(small, device=boxes.device).permute(2, 0, 1).float()
     steps = (torch.arange(2 * CROP, device=boxes.device) + 0.5) / CROP - 1  # two samples for each pixel
     square = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
     centers, halves = boxes[:, :2] + boxes[:, 2:] - 1, (boxes[:, 2:] - boxes[:, :2]) * _CROP_MARGIN

@@ -80,13 +80,15 @@ class GestureReader(nn.Module):
 def cell_centers(heatmaps: Tensor) -> Tensor:
     """The centre of each heatmap cell in patches, (rows * columns, 2) as x, y."""
     rows, columns = heatmaps.shape[2:]
-    y, x = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
+    y, x = torch.meshgrid(
+        [torch.arange(count, device=heatmaps.device) for count in (rows, columns)], indexing="ij"
+    )
     return ((torch.stack([x, y], -1).flatten(0, 1) + 0.5) / 2).to(heatmaps)
 
 
 def rays_under(maps: SpeakerMaps, weights: Tensor) -> Tensor:
     """The rays (batch, 2, RAY_DIM) under normalized keypoint weights (batch, keypoints, cells)."""
-    anchors = weights[:, [KNUCKLE, EYE]].unflatten(2, maps.heatmaps.shape[2:])
+    anchors = torch.stack([weights[:, KNUCKLE], weights[:, EYE]], 1).unflatten(2, maps.heatmaps.shape[2:])
     return (maps.rays * 4 * functional.avg_pool2d(anchors, 2)[:, :, None]).sum((3, 4))
 
 

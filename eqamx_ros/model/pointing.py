@@ -99,7 +99,7 @@ class Pointing(nn.Module):
         points, there, tip = gesture.points, gesture.presence.sigmoid(), self.fingertip
         # Lines to the fingertip from each other keypoint, and then the reader's own two rays.
         directions = torch.cat([points[:, tip, None] - points[:, :tip], gesture.directions[..., :2]], 1)
-        starts = torch.tensor([self.knuckle] * (tip + 1) + [self.eye], device=points.device)
+        starts = torch.where(torch.arange(tip + 2, device=points.device) > tip, self.eye, self.knuckle)
         valid = torch.cat([there[:, :tip] * there[:, tip, None], there[:, starts[tip:]]], 1)[:, None]
         reach = torch.cat([gesture.spans[:, :1].expand(-1, tip), gesture.spans], 1).exp()[:, None]
         unit = functional.normalize(directions, dim=-1)[:, None]

@@ -84,7 +84,7 @@ class Viewer:
             encoders,
             settings,
         )
-        self._gestures = GestureFinder(network, encoders.patches, torch.device("cpu"), settings.close_ups)
+        self._gestures = GestureFinder(network, encoders.patches, settings.close_ups)
 
     def renders(self, record: SceneRecord, index: int) -> list[Example]:
         """The scene with its three views; and now and then its exo view alone, looked at more closely."""
@@ -128,11 +128,11 @@ class Viewer:
     def _encode(self, path: Path, cameras: int, closely: bool) -> dict[str, Tensor]:
         rgb = read_image(path)
         patches = self._encoders.patches.encode_view(rgb)
-        maps, names = self._gestures.glance(patches), self._names.to(self._encoders.device)
+        maps, names = self._gestures.glance(patches[None]), self._names.to(self._encoders.device)
         person = maps.person[0].sigmoid()
         (found,) = detect(self._encoders, [rgb], [patches], [person], names, self._settings, cameras)
         found = found._replace(**{name: getattr(found, name).half() for name in _WIDE_FIELDS})
-        fields = found._asdict() | self._gestures.find(rgb, maps, closely)._asdict()
+        fields = found._asdict() | self._gestures.find([rgb], maps, closely)[0]._asdict()
         return {name: tensor.cpu().contiguous().clone() for name, tensor in fields.items()}
 
 

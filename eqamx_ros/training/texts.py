@@ -43,5 +43,5 @@ def detector_texts(
     """The detector's vectors of `names`. Only those that `known` has not `carried` are encoded."""
     vectors = dict(zip(carried, known.detector, strict=True))
     if new := [name for name in names if name not in vectors]:
-        vectors.update(zip(new, encoders.detector_texts(new), strict=True))
+        vectors.update(zip(new, encoders.detector_texts(new).cpu(), strict=True))
     return torch.stack([vectors[name] for name in names])

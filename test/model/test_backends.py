@@ -1,16 +1,16 @@
 import os
-import warnings
 
 import numpy as np
 import pytest
 import torch
 
 from eqamx_ros.core.errors import InputError, SetupError
-from eqamx_ros.model.encoders import backends, cuda_graphs, tower_runner
+from eqamx_ros.model.close_up import close_up, close_ups
+from eqamx_ros.model.encoders import backends
 from eqamx_ros.model.encoders.frozen import Encoders
-from eqamx_ros.model.encoders.pixels import resize, shrink
+from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.encoders.threads import side_by_side, thread_limit
-from eqamx_ros.model.encoders.towers import TOWERS, Untrained
+from eqamx_ros.model.encoders.towers import Untrained
 from eqamx_ros.model.encoders.transformer import Stack
 
 CPU = torch.device("cpu")
@@ -101,45 +101,29 @@ def test_a_back_end_that_cannot_run_is_refused_with_the_cure(monkeypatch):
         backends.choose_backend("int8", CPU)
 
 
-@pytest.mark.parametrize("size", [(80, 60), (70, 56), (159, 120)])
-def test_shrinking_on_the_device_equals_shrinking_on_the_host(size):
-    shrunk = shrink(torch.from_numpy(np.stack(pictures(0))), *size).numpy()
-    assert np.abs(shrunk - np.stack([resize(rgb, *size) for rgb in pictures(0)])).max() <= 1
+@pytest.mark.parametrize("size", [(80, 60), (70, 56), (159, 120), (224, 150)])
+def test_resizing_on_the_device_equals_resizing_on_the_host(size):
+    (rgb,) = pictures(0, 1)
+    assert np.abs(resize(torch.from_numpy(rgb), *size).numpy() - resize(rgb, *size).astype(int)).max() <= 1
 
 
-@pytest.mark.parametrize("name", ["boxes", "patches", "looks"])
-def test_a_tower_never_waits_for_its_device(name):
-    """The meta device holds no values, so reading one back fails there as it does in a CUDA graph."""
-    runner = tower_runner.TowerRunner(TOWERS[name].build(1), torch.device("meta"), "float16")
-    result = runner.on_device(torch.empty(3, 480, 640, 3, dtype=torch.uint8, device="meta"), (448, 224))
-    assert (result.device.type, result.dtype, len(result)) == ("meta", torch.float32, 3)
-
-
-def stand_in_capture(function, source):
-    """Like a CUDA graph, it reads and writes the same two buffers for ever."""
-    result = function(source)
-    return result, lambda: result.copy_(function(source))
-
-
-def failing_capture(function, source):
-    raise RuntimeError("operation not permitted when stream is capturing")
+def test_a_batch_of_close_ups_on_the_device_equals_those_of_the_host():
+    batch = [resize(rgb, 480, 360) for rgb in pictures(0, 4, (45, 60, 3))]
+    centers, sides = (
+        np.float32([[200, 150], [5, 350], [470.3, 20.6], [240, 180]]),
+        np.float32([90, 200, 1, 999]),
+    )
+    mirrored = [False, True, True, False]
+    tensors = map(torch.from_numpy, (np.stack(batch), centers, sides))
+    for at, (cut, scale, offset) in enumerate(zip(*close_ups(*tensors, mirrored, 8), strict=True)):
+        expected, affine = close_up(batch[at], centers[at], sides[at], np.diag([1 - 2 * mirrored[at], 1]))
+        assert np.abs(cut.numpy() - expected.astype(int)).max() <= 2
+        np.testing.assert_allclose([scale, offset], [affine.diagonal(), affine[:, 2]], atol=1e-4)
 
 
 def encoded(device, backend, depth, cells, batches):
     encoders = Encoders(Untrained(depth), device, backend)
     return [(encoders.boxes(batch, cells), encoders.patches.encode_views(batch, cells)) for batch in batches]
-
-
-@pytest.mark.parametrize(("capture", "notices"), [(stand_in_capture, 0), (failing_capture, 4)])
-def test_the_graphed_path_equals_the_plain_one_and_survives_a_failed_capture(monkeypatch, capture, notices):
-    batches = [pictures(seed, count, (360, 480, 3)) for seed, count in enumerate((3, 3, 1))]
-    expected = encoded(CPU, "plain", 1, 120, batches)
-    monkeypatch.setattr(tower_runner, "_wants_graphs", lambda *_: True)
-    monkeypatch.setattr(cuda_graphs, "capture", capture)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        torch.testing.assert_close(encoded(CPU, "plain", 1, 120, batches), expected, atol=0.02, rtol=0)
-    assert sum("CUDA graph" in str(notice.message) for notice in caught) == notices
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

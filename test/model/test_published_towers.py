@@ -80,7 +80,9 @@ def test_the_namer_equals_siglip(towers):
     namer = Encoders(towers, CPU, "plain")
     ids = torch.tensor([towers.tokenizer("captions").encode(f"a photo of a {TEXTS[2]}.").ids])
     theirs = AutoModel.from_pretrained(folder)(input_ids=ids, pixel_values=pixels)
-    torch.testing.assert_close(namer.crop_look([rgb]), theirs.image_embeds[0], atol=1e-4, rtol=0)
+    whole = namer.looks(namer.look_grids([rgb], 14 * 14)[0], torch.tensor([[0.0, 0, 1, 1]]))
+    torch.testing.assert_close(whole, theirs.image_embeds, atol=1e-4, rtol=0)
+    assert namer.crop_looks([rgb])[0] @ whole[0] > 0.75  # from a quarter of the patches
     torch.testing.assert_close(
         towers.tower("looks")(torch.from_numpy(rgb)[None]), theirs.image_embeds, atol=1e-4, rtol=0
     )

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
+from torch.utils._pytree import tree_map
 
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
@@ -99,13 +101,14 @@ def shuffle_codes(network: Any, scene: Scene | BlindScene) -> Scene | BlindScene
         return scene
     views = as_views({view: poses[0] for view, poses in scene.poses.items()})
     with unprofiled():
+        views = tree_map(lambda tensor: tensor.to(network.words.detector.device), views)
         codes = network.encode(views.detections)
         order = torch.randperm(codes.shape[1], generator=torch.Generator().manual_seed(0))
         tracks = Tracks(ids=tuple(range(len(scene.members))))
         return Scene.of(
             scene.frames,
             scene.poses,
-            network.fuse(views, codes[:, order]),
+            tree_map(Tensor.cpu, network.fuse(views, codes[:, order])),
             scene.blind,
             tracks,
             scene.segmenter,

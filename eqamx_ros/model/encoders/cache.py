@@ -17,7 +17,7 @@ from eqamx_ros.core.images import Rgb
 Tower = Callable[[Sequence[Rgb]], list[Tensor]]
 
 _REMEMBERED = 128  # pictures in memory: one scene's views, close-ups and crops, with room to spare
-_TEST_CARD = (224, 224, 3)  # every encoder's patch divides it
+_TEST_CARD = 224  # pixels along a side; every encoder's patch divides it
 _MARKS = 16  # outputs that tell one encoder from another, to three decimals
 
 
@@ -28,13 +28,17 @@ class EncoderCache:
         self._folder = folder
         self._recent: deque[tuple[str, Tensor]] = deque(maxlen=_REMEMBERED)
 
-    def around(self, tower: Tower) -> Tower:
+    def around(self, tower: Tower, side: int = _TEST_CARD) -> Tower:
         """A tower is known by what it makes of a test card, so other weights or precision miss the cache."""
-        card = np.random.default_rng(0).integers(256, size=_TEST_CARD, dtype=np.uint8)
+        card = np.random.default_rng(0).integers(256, size=(side, side, 3), dtype=np.uint8)
         marks = (tower([card])[0].flatten()[:_MARKS] * 1000).round().long()
         return partial(self._features, tower, _digest(marks.numpy())[:12])
 
     def _features(self, tower: Tower, name: str, pictures: Sequence[Rgb]) -> list[Tensor]:
+        if pictures and isinstance(
+            pictures[0], Tensor
+        ):  # on a GPU, which encodes faster than this could look up
+            return tower(pictures)
         keys = [f"{name}/{_digest(picture)}.safetensors" for picture in pictures]
         found = {key: features for key in keys if (features := self._recall(key)) is not None}
         if missing := {key: picture for key, picture in zip(keys, pictures, strict=True) if key not in found}:

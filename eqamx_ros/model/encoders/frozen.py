@@ -8,17 +8,18 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.encoders import owl, siglip
+from eqamx_ros.model.encoders import cuda_graphs, owl, siglip
 from eqamx_ros.model.encoders.backends import choose_backend
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.model.encoders.glosses import caption
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
-from eqamx_ros.model.encoders.pixels import coverage, resize
-from eqamx_ros.model.encoders.tower_runner import TextRunner, TowerRunner, run_on_grid
+from eqamx_ros.model.encoders.pixels import Picture, as_batch, coverage, fit_to_grid, resize
+from eqamx_ros.model.encoders.tower_runner import PictureRunner, TextRunner, TowerRunner
 from eqamx_ros.model.encoders.towers import Towers
 from eqamx_ros.model.torchscript import unprofiled
 
 _FEWEST_CELLS = 120  # for the detector, however thin the picture
+CROP_BATCHES = (4, 12)  # on a GPU, crops are padded to the least of these, so that two graphs serve
 
 
 class Encoders:
@@ -36,16 +37,25 @@ class Encoders:
             towers.tower("boxes"), device, self.backend, allow_coarse=True
         )
         self._namer: Any = towers.tower("looks")
-        self._look: Callable[..., list[Tensor]] = TowerRunner(
-            self._namer, device, self.backend, allow_coarse=True
+        looks, crops = (
+            TowerRunner(self._namer, device, self.backend, allow_coarse=True),
+            siglip.CropTower(self._namer),
         )
+        self._look: Callable[..., list[Tensor]] = looks
+
+        def look_at_crops(batch: Tensor) -> Tensor:
+            return crops.head(looks.stack(crops.tokens(batch)))
+
+        self._crop: Callable[..., list[Tensor]] = PictureRunner(look_at_crops, device, self.backend)
+        self._crop_graphs = cuda_graphs.Replayer(look_at_crops, device, self.backend, to_host=False)
 
     def use_cache(self, cache: EncoderCache) -> None:
         """From now on, encode only the pictures that `cache` does not hold."""
         self.patches.use_cache(cache)
         self._detect, self._look = cache.around(self._detect), cache.around(self._look)
+        self._crop = cache.around(self._crop, siglip.CROP_SIDE)
 
-    def boxes(self, pictures: Sequence[Rgb], cells: int) -> list[Tensor]:
+    def boxes(self, pictures: Sequence[Picture], cells: int) -> list[Tensor]:
         """For each picture, cut into at most about `cells` patches, a row (4 + TEXT_DIM + 2) for each patch.
 
         A row is a box in shares of the picture's sides, a unit vector, and the shift and scale of its logits.
@@ -53,16 +63,14 @@ class Encoders:
         """
         fitting = [round(owl.SIDE**2 * min(rgb.shape[:2]) / max(rgb.shape[:2])) for rgb in pictures]
         counts = [max(min(cells, most), _FEWEST_CELLS) for most in fitting]
-        grids: dict[int, Tensor] = {}
-        for count in set(counts):
-            alike = [at for at, own in enumerate(counts) if own == count]
-            found = run_on_grid(self._detect, [pictures[at] for at in alike], owl.PATCH, count, owl.SIDE)
-            grids.update(zip(alike, found, strict=True))
-        return [grids[at].flatten(0, 1) for at in range(len(pictures))]
+        sized = [
+            fit_to_grid(rgb, owl.PATCH, count, owl.SIDE) for rgb, count in zip(pictures, counts, strict=True)
+        ]
+        return [grid.flatten(0, 1) for grid in self._detect(sized)]
 
-    def look_grids(self, pictures: Sequence[Rgb], cells: int) -> list[Tensor]:
+    def look_grids(self, pictures: Sequence[Picture], cells: int) -> list[Tensor]:
         """The namer's patches of each picture, (rows, columns, channels), for `looks` to pool."""
-        return run_on_grid(self._look, pictures, siglip.PATCH, cells)
+        return self._look([fit_to_grid(rgb, siglip.PATCH, cells) for rgb in pictures])
 
     def looks(self, grid: Tensor, boxes: Tensor) -> Tensor:
         """Unit vectors (n, LOOK_DIM) on the device, for boxes (n, 4) in shares of the picture's sides."""
@@ -70,18 +78,28 @@ class Encoders:
         with torch.no_grad(), unprofiled():
             return self._namer.regions(grid[None].to(self.device), cover[None])[0]
 
+    def crop_looks(self, crops: Sequence[Rgb]) -> Tensor:
+        """The namer's unit vectors (crops, LOOK_DIM) on the device, of one or more crops, made square."""
+        squares = [resize(crop, siglip.CROP_SIDE, siglip.CROP_SIDE) for crop in crops]
+        if not cuda_graphs.is_gpu(self.device):
+            return torch.stack(self._crop(squares))
+        if len(crops) > CROP_BATCHES[-1]:
+            return torch.cat(
+                [self.crop_looks(crops[: CROP_BATCHES[-1]]), self.crop_looks(crops[CROP_BATCHES[-1] :])]
+            )
+        spare = next(count for count in CROP_BATCHES if count >= len(crops)) - len(crops)
+        return self._crop_graphs(as_batch(squares + squares[:1] * spare))[: len(crops)]
+
     def crop_look(self, crops: Sequence[Rgb]) -> Tensor:
-        """The mean (LOOK_DIM,) of the namer's unit vectors for crops of one object, each made square."""
-        whole = torch.tensor([[0.0, 0.0, 1.0, 1.0]])
-        grids = self._look([resize(crop, siglip.SIDE, siglip.SIDE) for crop in crops])
-        return torch.cat([self.looks(grid, whole) for grid in grids]).mean(0)
+        """The mean (LOOK_DIM,) of `crop_looks`, for crops of one object."""
+        return self.crop_looks(crops).mean(0)
 
     def detector_texts(self, names: Sequence[str]) -> Tensor:
-        """Unit vectors (names, TEXT_DIM) on the CPU."""
+        """Unit vectors (names, TEXT_DIM) on the device."""
         return self._read_names([caption(name) for name in names])
 
     def namer_texts(self, names: Sequence[str]) -> Tensor:
-        """Unit vectors (names, LOOK_DIM) on the CPU."""
+        """Unit vectors (names, LOOK_DIM) on the device."""
         return self._read_captions([f"{caption(name)}." for name in names])
 
     @cached_property

@@ -10,15 +10,15 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.encoders import dino
 from eqamx_ros.model.encoders.backends import choose_backend
 from eqamx_ros.model.encoders.cache import EncoderCache
-from eqamx_ros.model.encoders.pixels import GRID_CELLS
-from eqamx_ros.model.encoders.tower_runner import TowerRunner, run_on_grid
+from eqamx_ros.model.encoders.pixels import GRID_CELLS, Picture, fit_to_grid
+from eqamx_ros.model.encoders.tower_runner import TowerRunner
 from eqamx_ros.model.encoders.towers import Towers, towers_of
 
 PATCH, PATCH_DIM = dino.PATCH, dino.PATCH_DIM
 
 
 class PatchEncoder:
-    """One feature vector for each patch of a picture, as float32 on the CPU."""
+    """One feature vector for each patch of a picture, as float32: on the CPU, or where a tensor is."""
 
     def __init__(self, source: Path | Towers, device: torch.device, backend: str | None = None) -> None:
         backend = choose_backend(backend, device)
@@ -34,11 +34,11 @@ class PatchEncoder:
         """A whole view of any size, cut into about `cells` patches, as (PATCH_DIM, rows, columns)."""
         return self.encode_views([rgb], cells)[0]
 
-    def encode_views(self, pictures: Sequence[Rgb], cells: int = GRID_CELLS) -> list[Tensor]:
+    def encode_views(self, pictures: Sequence[Picture], cells: int = GRID_CELLS) -> list[Tensor]:
         """The same for several views, in one batch if they have the same proportions."""
-        grids = run_on_grid(self._run, pictures, PATCH, cells)
+        grids = self._run([fit_to_grid(rgb, PATCH, cells) for rgb in pictures])
         return [grid.permute(2, 0, 1) for grid in grids]
 
-    def encode(self, pictures: Sequence[Rgb]) -> Tensor:
+    def encode(self, pictures: Sequence[Picture]) -> Tensor:
         """Pictures of one size, a multiple of PATCH, as (batch, PATCH_DIM, rows, columns)."""
         return torch.stack(self._run(pictures)).permute(0, 3, 1, 2)

@@ -1,6 +1,7 @@
 """Turn pictures into an encoder's input."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -10,11 +11,15 @@ from torch.nn import functional
 
 from eqamx_ros.core.images import Rgb
 
+# uint8 (height, width, 3): an array on the host, or a tensor on the device, where its results then stay.
+Picture = TypeVar("Picture", Rgb, Tensor)
+Result = TypeVar("Result")
+
 GRID_CELLS = 300  # patches a view, 20 x 15 at 4:3; the cost of perception is proportional to it
 _MIN_CELLS = 5  # along either side, however thin the picture
 
 
-def grid_for(rgb: Rgb, cells: int = GRID_CELLS, longest: int | None = None) -> tuple[int, int]:
+def grid_for(rgb: Picture, cells: int = GRID_CELLS, longest: int | None = None) -> tuple[int, int]:
     """Columns and rows of patches that keep the picture's proportions, unless a side would pass `longest`."""
     height, width = rgb.shape[:2]
     longest = longest or cells // _MIN_CELLS
@@ -22,33 +27,55 @@ def grid_for(rgb: Rgb, cells: int = GRID_CELLS, longest: int | None = None) -> t
     return columns, min(round(cells / columns), longest)
 
 
-def fit_to_grid(rgb: Rgb, patch: int, cells: int, longest: int | None = None) -> Rgb:
+def fit_to_grid(rgb: Picture, patch: int, cells: int, longest: int | None = None) -> Picture:
     """The picture resized to about `cells` whole patches of `patch` pixels."""
     columns, rows = grid_for(rgb, cells, longest)
     return resize(rgb, columns * patch, rows * patch)
 
 
-def resize(rgb: Rgb, width: int, height: int) -> Rgb:
-    """Resize without aliasing."""
+def resize(rgb: Picture, width: int, height: int) -> Picture:
+    """Resize without aliasing. A tensor gets what an array does, to within one level."""
     shrinking = width < rgb.shape[1]
-    return np.asarray(
-        cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
-    )
+    if not isinstance(rgb, Tensor):
+        how = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
+        return np.asarray(cv2.resize(rgb, (width, height), interpolation=how))
+    if rgb.shape[:2] == (height, width):
+        return rgb
+    planes = rgb.permute(2, 0, 1).float()
+    if shrinking:
+        down, across = (
+            shares_covered(torch.arange(new + 1, device=rgb.device) * (old / new), old) * (new / old)
+            for old, new in zip(rgb.shape[:2], (height, width), strict=True)
+        )
+        planes = down @ planes @ across.T
+    else:
+        planes = functional.interpolate(planes[None], (height, width), mode="bicubic")[0]
+    return planes.round().clamp(0, 255).permute(1, 2, 0).to(torch.uint8)
 
 
-def shrink(pictures: Tensor, width: int, height: int) -> Tensor:
-    """What `resize` makes of larger pictures, for (batch, height, width, 3) on any device, as floats."""
-    planes = pictures.permute(0, 3, 1, 2).float()
-    down, across = (
-        _areas(old, new, planes) for old, new in zip(planes.shape[2:], (height, width), strict=True)
-    )
-    return (down @ planes @ across.T).round().permute(0, 2, 3, 1)
+def shares_covered(edges: Tensor, pixels: int) -> Tensor:
+    """(..., cells, pixels): how much of each of a line's pixels lies between each two of the `edges`."""
+    return (edges[..., None] - torch.arange(pixels, device=edges.device)).clamp(0, 1).diff(dim=-2)
 
 
-def _areas(old: int, new: int, like: Tensor) -> Tensor:
-    """(new, old): the share of each new pixel that each old one covers."""
-    edges = torch.arange(new + 1, device=like.device)[:, None] * (old / new)
-    return (edges - torch.arange(old, device=like.device)).clamp(0, 1).diff(dim=0) * (new / old)
+def as_batch(pictures: Sequence[Picture]) -> Tensor:
+    """Pictures of one size as one tensor, where they are."""
+    alike: Any = list(pictures)
+    return torch.stack(alike) if isinstance(alike[0], Tensor) else torch.from_numpy(np.stack(alike))
+
+
+def by_shape(work: Callable[[list[Picture]], Sequence[Result]], pictures: Sequence[Picture]) -> list[Result]:
+    """Each picture's result, from one call of `work` for all the pictures of each size."""
+    results: dict[int, Result] = {}
+    for shape in dict.fromkeys(picture.shape for picture in pictures):
+        alike = [at for at, picture in enumerate(pictures) if picture.shape == shape]
+        results.update(zip(alike, work([pictures[at] for at in alike]), strict=True))
+    return [results[at] for at in range(len(pictures))]
+
+
+def filled(numbers: Sequence[float], like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    """A few numbers on the device of `like`. A CUDA graph may not copy them there, as `torch.tensor` does."""
+    return torch.stack([like.new_full((), number, dtype=dtype) for number in numbers])
 
 
 def coverage(boxes: Tensor, rows: int, columns: int) -> Tensor:

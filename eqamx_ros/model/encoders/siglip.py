@@ -1,6 +1,7 @@
 """SigLIP B/16 at 224 pixels in plain scriptable torch, and how to read its published files."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -12,6 +13,7 @@ from eqamx_ros.model.encoders.transformer import Block, PictureTower, Stack, Ste
 from eqamx_ros.model.torchscript import exported
 
 SIDE, PATCH = 224, 16  # pixels
+CROP_SIDE = 112
 LOOK_DIM = 768
 LOGIT_SCALE, LOGIT_BIAS = 117.0, -12.9  # the published model's, from a cosine to a logit
 _HEADS, _DEPTH, _EPSILON = 12, 12, 1e-6
@@ -52,6 +54,33 @@ class LookTower(PictureTower):
         return functional.normalize(pooled + self.pool.think(self.pool.norm2(pooled)), dim=-1)
 
 
+class CropTower:
+    """A `LookTower`, eager or TorchScript, as a tower from a crop of CROP_SIDE pixels to its unit vector.
+
+    Four of the learned positions, in the last column, are registers: the tower gathers the whole picture
+    there. Stretching the positions to a small grid loses them. So the crop takes the square's corner, and
+    two of its patches are repeated at the registers.
+    """
+
+    _REGISTER_ROWS, _REPEATED = (2, 3, 10, 11), (13, 13, 41, 41)
+
+    def __init__(self, looks: Any) -> None:
+        self._looks = looks
+
+    def tokens(self, pictures: Tensor) -> Tensor:
+        """From uint8 (batch, CROP_SIDE, CROP_SIDE, 3) to what the `LookTower`'s stack takes."""
+        stem, side = self._looks.stem, CROP_SIDE // PATCH
+        square = stem.learned_positions.view(stem.side, stem.side, -1)
+        patches = stem(pictures, square.new_zeros(1))
+        pairs = zip(self._REPEATED, self._REGISTER_ROWS, strict=True)
+        registers = torch.stack([patches[:, patch] + square[row, -1] for patch, row in pairs], 1)
+        return torch.cat([patches + square[:side, :side].flatten(0, 1), registers], 1)
+
+    def head(self, tokens: Tensor) -> Tensor:
+        """(batch, LOOK_DIM), from what that gives."""
+        return self._looks.regions(self._looks.head(tokens, 1), torch.ones_like(tokens[:, None, :, 0]))[:, 0]
+
+
 class CaptionTower(nn.Module):
     """From a caption's tokens to a unit vector."""
 
@@ -79,7 +108,7 @@ class CaptionTower(nn.Module):
 def load_look_tower(folder: Path) -> LookTower:
     """With the published weights."""
 
-    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+    def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         head, embeddings = "vision_model.head", "vision_model.embeddings"
         layers = {"pool.norm1": "vision_model.post_layernorm", "pool.norm2": f"{head}.layernorm"}
         layers |= {"pool.out": f"{head}.attention.out_proj"}
@@ -104,7 +133,7 @@ def load_look_tower(folder: Path) -> LookTower:
 def load_caption_tower(folder: Path) -> CaptionTower:
     """With the published weights."""
 
-    def translate(weights: checkpoints.Weights) -> checkpoints.Weights:
+    def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         layers = {"norm": "text_model.final_layer_norm", "projection": "text_model.head"}
         layers |= {"words": "text_model.embeddings.token_embedding"}
         layers |= {"places": "text_model.embeddings.position_embedding"}
