@@ -53,6 +53,27 @@ def test_the_things_are_sought_again_when_a_hand_takes_a_thing():
     assert not keeps_things(rgb, person)
 
 
+def test_the_things_are_kept_when_the_exposure_drifts_and_the_sensor_flickers():
+    rgb, person = view(arm=30)
+    drifted = rgb * (1.1, 1.08, 1.13) + np.random.default_rng(0).normal(0, 1.5, rgb.shape)
+    assert keeps_things(drifted.round().astype(np.uint8), person)
+
+
+def test_a_sleeve_that_the_map_of_people_misses_belongs_to_its_arm():
+    rgb, person = view(arm=30)
+    person[:42] = 0
+    assert keeps_things(rgb, person)
+
+
+@pytest.mark.parametrize("column", [37, 50], ids=["beside the arm", "apart"])
+def test_a_thing_is_noticed_on_a_sofa_that_the_map_takes_for_a_person(column):
+    rgb, person = view(arm=30)
+    person[35:] = 0.9
+    assert keeps_things(rgb, person)
+    rgb[45:49, column : column + 4] = BLUE
+    assert not keeps_things(rgb, person)
+
+
 def test_a_trembling_arm_is_the_same_pose_and_a_trembling_mug_is_not():
     def nudged(**change):
         return cv2.addWeighted(view()[0], 0.8, view(**change)[0], 0.2, 0)
