@@ -46,5 +46,5 @@ class Lexicon:
         return Words(detector, namer, upload(human, self._device))
 
     def _encode(self, names: Sequence[str]) -> list[tuple[Tensor, Tensor]]:
-        tables = (self._encoders.detector_texts(names), self._encoders.namer_texts(names))
+        tables = self._encoders.texts(names)
         return list(zip(*(table.to(self._device) for table in tables), strict=True))

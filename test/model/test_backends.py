@@ -40,6 +40,8 @@ def test_onnx_runtime_equals_torch_however_the_work_is_shared_out(threads, gelu,
     expected = [plain(batch) for batch in batches]
     torch.testing.assert_close([fast(batch) for batch in batches], expected)
     torch.testing.assert_close(side_by_side(fast, batches), expected)
+    if not causal:
+        torch.testing.assert_close(fast(batches[0], last_only=True), expected[0][:, -1:])
 
 
 @pytest.mark.parametrize("backend", ["mixed", "int8", "bfloat16", "float16"])

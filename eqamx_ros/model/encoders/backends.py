@@ -34,7 +34,7 @@ def choose_backend(name: str | None, device: torch.device) -> str:
     return name
 
 
-def accelerate(stack: Any, backend: str, allow_coarse: bool = False) -> Callable[[Tensor], Tensor]:
+def accelerate(stack: Any, backend: str, allow_coarse: bool = False) -> Callable[..., Tensor]:
     """A function that computes what a `Stack` does. It takes the stack over: do not call that again.
 
     The back ends mixed and int8 lower the precision only with `allow_coarse`.
@@ -44,11 +44,7 @@ def accelerate(stack: Any, backend: str, allow_coarse: bool = False) -> Callable
     if backend in ON_ONNX:
         from eqamx_ros.model.encoders.onnx_stack import OnnxStack
 
-        runner = OnnxStack(stack, int8=allow_coarse and backend == INT8)
-        for parameter in stack.parameters():
-            parameter.data = parameter.new_empty(0)  # the runtime has its own copy
-        release_freed_memory()
-        return runner
+        return OnnxStack(stack, int8=allow_coarse and backend == INT8)
     if backend in _HALVES:
         # Norms and the running sum stay float32: a few channels are hundreds of times the rest.
         for block in stack.blocks.children():

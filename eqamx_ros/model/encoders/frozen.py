@@ -9,11 +9,12 @@ from torch import Tensor
 
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.encoders import cuda_graphs, owl, siglip
-from eqamx_ros.model.encoders.backends import choose_backend
+from eqamx_ros.model.encoders.backends import ON_ONNX, choose_backend
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.model.encoders.glosses import caption
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import Picture, as_batch, coverage, fit_to_grid, resize
+from eqamx_ros.model.encoders.threads import side_by_side
 from eqamx_ros.model.encoders.tower_runner import PictureRunner, TextRunner, TowerRunner
 from eqamx_ros.model.encoders.towers import Towers
 from eqamx_ros.model.torchscript import unprofiled
@@ -101,6 +102,13 @@ class Encoders:
     def namer_texts(self, names: Sequence[str]) -> Tensor:
         """Unit vectors (names, LOOK_DIM) on the device."""
         return self._read_captions([f"{caption(name)}." for name in names])
+
+    def texts(self, names: Sequence[str]) -> list[Tensor]:
+        """`detector_texts` and `namer_texts`. The first is too small to share out, so both run at once."""
+        towers = [self.detector_texts, self.namer_texts]
+        if self.backend not in ON_ONNX:
+            return [tower(names) for tower in towers]
+        return side_by_side(lambda tower: tower(names), towers)
 
     @cached_property
     def _read_names(self) -> TextRunner:

@@ -22,7 +22,7 @@ _under_way: set[int] = set()  # the passes of all stacks, each by the id of its 
 
 
 class OnnxStack:
-    """Computes what `stack`, eager or TorchScript, does. Any number of threads may call it at once."""
+    """Computes what `stack`, eager or TorchScript, does, and takes its weights. Any thread may call it."""
 
     def __init__(self, stack: Any, int8: bool) -> None:
         blocks = list(stack.blocks.children())
@@ -30,13 +30,18 @@ class OnnxStack:
         self._stages = []
         for before, after in zip([None, *blocks], [*blocks, None], strict=True):
             self._stages.append(Stage(stack, before, after, int8))
-            release_freed_memory()  # a session copies its weights twice
+            for parameter in () if before is None else before.parameters():
+                parameter.data = parameter.new_empty(0)  # the runtime has its own copy
+            release_freed_memory()
 
-    def __call__(self, tokens: Tensor) -> Tensor:
+    def __call__(self, tokens: Tensor, last_only: bool = False) -> Tensor:
+        """With `last_only` it gives only the last token, and spares the last block the others."""
         threads, values = thread_limit(), [tokens.contiguous().numpy()]
         _under_way.add(key := id(values[0]))
         try:
             for stage in self._stages:
+                if last_only and stage is self._stages[-1]:
+                    values[:2] = [np.ascontiguousarray(value[:, -1:]) for value in values[:2]]
                 values = stage(values) if threads == 1 else self._share_out(stage, values, threads)
         finally:
             _under_way.discard(key)

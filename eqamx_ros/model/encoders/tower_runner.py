@@ -1,6 +1,7 @@
 """Run a frozen tower on pictures or texts, as fast as the device allows."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -64,6 +65,8 @@ class TextRunner:
     def __init__(self, towers: Towers, name: str, device: torch.device, backend: str) -> None:
         self._tower, self._tokenizer = towers.tower(name).to(device), towers.tokenizer(name)
         self._stack, self._device = accelerate(self._tower.stack, backend, allow_coarse=True), device
+        if backend in ON_ONNX and not self._tower.stack.causal:  # such a tower's head reads the last token
+            self._stack = partial(self._stack, last_only=True)
         self._replayer = cuda_graphs.Replayer(self._on_device, device, backend, to_host=False)
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
