@@ -114,8 +114,9 @@ class Engine:
 
     def warm_up(self) -> None:
         """Run everything once, so that the first real question is no slower than the rest."""
-        noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
-        # On a GPU, each number of views has its own graphs.
+        # On a GPU, each size of picture and each number of views has its own graphs.
+        shape = (480 if self._graphs else 120, 640, 3)
+        noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
         for count in range(1, len(VIEWS) + 1) if self._graphs else [1]:
             scene = self.observe(dict.fromkeys(VIEWS[:count], noise))
             self.ask(scene, "what is that")

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import cv2
@@ -13,13 +15,23 @@ from torch import Tensor
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
-from onnx import TensorProto, helper
 
+
+def _schema() -> Any:
+    """ONNX's protobuf classes alone. Importing its whole package takes over a second."""
+    package: Any = find_spec("onnx")
+    spec: Any = PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module
+
+
+onnx = _schema()
 INPUTS = ("tokens", "queries", "keys", "values")
 _FUSED = "com.microsoft"  # the runtime's own operators
 _GELUS = {"none": "Gelu", "tanh": "FastGelu", "quick": "QuickGelu"}
 _OPSETS = {"": 17, _FUSED: 1}
 _IR_VERSION = 8  # old enough for every release that has those operators
+_KINDS = {"float32": onnx.TensorProto.FLOAT, "int8": onnx.TensorProto.INT8, "uint8": onnx.TensorProto.UINT8}
 _ERRORS_ONLY = 3
 _WEIGHT_STEPS = 63  # without VNNI, sums of two full-range products overflow sixteen bits
 # The byte that stands for 0, and the least peak of a token. A GELU never falls below -0.17.
@@ -74,14 +86,12 @@ class _Graph:
 
     def serialized(self, inputs: tuple[str, ...], outputs: list[str]) -> bytes:
         """The model, with a stub for each weight."""
-        given, made = (
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3) for name in names]
-            for names in (inputs, outputs)
-        )
+        floats = {"tensor_type": {"elem_type": _KINDS["float32"], "shape": {"dim": [{}] * 3}}}
+        given, made = ([{"name": name, "type": floats} for name in names] for names in (inputs, outputs))
         stubs = [_stub(name, array) for name, array in self.weights.items()]
-        graph = helper.make_graph(self._nodes, "stage", given, made, stubs)
-        opsets = [helper.make_opsetid(*opset) for opset in _OPSETS.items()]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
+        graph = onnx.GraphProto(name="stage", node=self._nodes, input=given, output=made, initializer=stubs)
+        opsets = [{"domain": domain, "version": version} for domain, version in _OPSETS.items()]
+        return onnx.ModelProto(graph=graph, opset_import=opsets, ir_version=_IR_VERSION).SerializeToString()
 
     def _norm(self, tokens: str, norm: Any) -> str:
         return self._node("LayerNormalization", tokens, norm.weight, norm.bias, epsilon=self._epsilon)
@@ -107,10 +117,12 @@ class _Graph:
         rounded = torch.from_numpy(cv2.transpose(rows.numpy()))  # four times as fast as torch's
         return self._node("MatMulIntegerToFloat", steps, rounded, step, scales, zero, domain=_FUSED)
 
-    def _node(self, kind: str, *inputs: str | Tensor, **settings: Any) -> str:
+    def _node(self, kind: str, *inputs: str | Tensor, domain: str = "", **settings: Any) -> str:
         names = [value if isinstance(value, str) else self._weight(value) for value in inputs]
-        self._nodes.append(helper.make_node(kind, names, [f"node{len(self._nodes)}"], **settings))
-        return str(self._nodes[-1].output[0])
+        output, attributes = f"node{len(self._nodes)}", [_attribute(*setting) for setting in settings.items()]
+        node = onnx.NodeProto(op_type=kind, domain=domain, input=names, output=[output], attribute=attributes)
+        self._nodes.append(node)
+        return output
 
     def _weight(self, tensor: Tensor) -> str:
         name = f"weight{len(self.weights)}"
@@ -118,8 +130,11 @@ class _Graph:
         return name
 
 
-def _stub(name: str, array: np.ndarray) -> TensorProto:
-    kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-    stub = TensorProto(name=name, dims=array.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
-    stub.external_data.add(key="location", value="memory")
-    return stub
+def _attribute(name: str, value: int | float | list[int]) -> Any:
+    field, kind = {int: ("i", "INT"), float: ("f", "FLOAT"), list: ("ints", "INTS")}[type(value)]
+    return onnx.AttributeProto(name=name, type=kind, **{field: value})
+
+
+def _stub(name: str, array: np.ndarray) -> Any:
+    elsewhere = {"data_location": "EXTERNAL", "external_data": [{"key": "location", "value": "memory"}]}
+    return onnx.TensorProto(name=name, dims=array.shape, data_type=_KINDS[array.dtype.name], **elsewhere)
