@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,9 @@ class SmolVlm:
             self._model: Any = AutoModelForImageTextToText.from_pretrained(folder)
         self._processor.image_processor.do_image_splitting = False
         self._model.to(device, torch.float32).eval()
-        self._encode, self._model.model.get_image_features = (
-            self._model.model.get_image_features,
-            self._features,
-        )
+        inner = self._model.model
+        self._encode = inner.get_image_features
+        inner.get_image_features = wraps(self._encode)(partial(self._features))  # with its signature
         self._inputs: Any = None  # this and the next are those of the last pictures
         self._cached: Any = None
 
