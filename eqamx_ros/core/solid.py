@@ -30,7 +30,7 @@ _LEVEL = 0.75  # the cosine within which two normals are both up
 _WHOLE_SAMPLES = 40  # along a side of the picture
 _SQUAT = 2.0  # of its height: the deepest that a hidden side is taken to make an object
 _HIDDEN = 0.05  # of its seen depth: less than this is not worth adding
-_SPREAD_WEIGHT = 0.2
+_SPREAD_WEIGHT, _SYMMETRY_WEIGHT = 0.2, 12.0  # against a rectangle's area, in choosing its direction
 _GRAZING = 0.2  # the sine of the line of sight's angle with the support
 ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
 _PLANES, _PLANE_TRIALS, _PLANE_POINTS = 3, 60, 1500
@@ -172,15 +172,21 @@ def _box(points: Floats, plane: Floats | None, up: Floats) -> tuple[Floats, Floa
 def _long_side(footprint: Floats) -> Floats:
     """The unit direction (2,) of the longer side of a tight rectangle round points (n, 2).
 
-    Of rectangles that are about as small, the one along the points' own spread wins, as a hammer's handle.
+    The smallest rectangle round a pan or a hammer lies askew. So the one wins that the points spread along,
+    and whose middle line mirrors their outline.
     """
-    angles = np.radians(np.arange(180))
-    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    degrees = np.arange(180)
+    directions = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
     hull = cv2.convexHull((footprint - footprint.mean(0)).astype(np.float32))[:, 0]
-    lengths = np.ptp(hull @ directions.T, axis=0)
+    reach = (hull @ np.vstack([directions, -directions]).T).max(0)  # towards each degree of the circle
+    lengths = reach[:180] + reach[180:]
     widths = np.roll(lengths, 90)
+    # (axes, angles from them): a symmetric outline reaches as far to both sides, but for the axis's offset.
+    lean = reach[degrees[:, None] + degrees] - reach[degrees[:, None] - degrees]
+    asymmetry = np.abs(lean - lean[:, 90:91] * directions[:, 1]).mean(1) / (lengths.mean() + 1e-12)
     spread = np.einsum("ai,ij,aj->a", directions, np.cov(footprint.T), directions)
     areas = lengths * widths * (1 - _SPREAD_WEIGHT * spread / (spread.max() + 1e-12))
+    areas *= 1 + _SYMMETRY_WEIGHT * asymmetry
     return np.asarray(directions[np.where(lengths >= widths, areas, np.inf).argmin()])
 
 

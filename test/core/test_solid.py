@@ -41,3 +41,13 @@ def test_depth_that_is_smeared_backwards_along_the_outline_does_not_stretch_the_
 @pytest.mark.parametrize(("mask", "depth"), [(BLOCK, np.where(BLOCK, np.nan, DEPTH)), (BLOCK & False, DEPTH)])
 def test_an_object_with_no_depth_or_no_pixels_has_no_box(mask, depth):
     assert fit_solid(mask, depth, MATRIX) is None
+
+
+@pytest.mark.parametrize("degrees", [10, 55, 130])
+def test_the_box_of_a_pan_lies_along_its_handle(degrees):
+    along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    pan, middle = np.zeros(DEPTH.shape, np.uint8), MATRIX[:2, 2].round().astype(int)
+    cv2.circle(pan, middle.tolist(), 40, 1, -1)
+    cv2.line(pan, middle.tolist(), (middle + 90 * along).round().astype(int).tolist(), 1, 7)
+    solid = fit_solid(pan > 0, np.where(pan, 0.97, 1.0), MATRIX)
+    assert abs(solid.axes[:2, 0] @ along) > np.cos(np.radians(3))
