@@ -19,9 +19,12 @@ def download(
 ) -> None:
     """Download a model's frozen encoders from the Hugging Face hub."""
     from eqamx_ros.inference.encoders import encoder_files, find_encoder
-    from eqamx_ros.model.config import ModelConfig
+    from eqamx_ros.model.config import GROUNDED, ModelConfig
+    from eqamx_ros.model.encoders import sam
 
-    for repository in ModelConfig.read(model or resource("models")).encoders.values():
+    config = ModelConfig.read(model or resource("models"))
+    repositories = [*config.encoders.values(), *[sam.REPOSITORY] * (config.kind == GROUNDED)]
+    for repository in repositories:
         folder = find_encoder(repository)
         if out is not None:
             for source in encoder_files(repository, folder):

@@ -1,6 +1,7 @@
 """A model as one TorchScript file, with its frozen encoders, tokenizers and vocabulary."""
 
 import base64
+import warnings
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
@@ -18,7 +19,8 @@ from eqamx_ros.model.config import CONFIG, VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.towers import TOWERS, Towers, towers_in
 from eqamx_ros.model.torchscript import from_torchscript, write_torchscript
 
-_NETWORK = "network"  # the trained parts; each other submodule is one of TOWERS
+_NETWORK = "network"  # the trained parts; each other submodule is one of TOWERS, or the next
+_MASKS = "masks"
 _SHOWN = ".base64"  # ends the name of a taught object's picture, which is held as text
 
 
@@ -29,9 +31,11 @@ def write_bundle(
     towers: Towers,
     names: Sequence[str],
     showings: Sequence[Showing],
+    mask_tower: nn.Module | None,
 ) -> None:
     """`names` is the default vocabulary."""
     frozen = {name: towers.tower(name) for name in towers_in(config.encoders)}
+    frozen |= {} if mask_tower is None else {_MASKS: mask_tower}
     with atomic_path(path) as partial:
         write_torchscript(
             nn.ModuleDict({_NETWORK: network} | frozen), partial, texts_of(config, towers, names, showings)
@@ -68,6 +72,12 @@ class Bundle:
 
     def tower(self, name: str) -> Any:
         return getattr(self._modules, name)
+
+    def mask_tower(self) -> Any:
+        """None in a bundle that was made without it."""
+        if not hasattr(self._modules, _MASKS):
+            warnings.warn("masks will be rough: the bundle lacks SAM 2; export it again", stacklevel=2)
+        return getattr(self._modules, _MASKS, None)
 
     def tokenizer(self, name: str) -> Tokenizer:
         return Tokenizer.from_str(self._texts[_tokenizer(name)])

@@ -17,7 +17,7 @@ from eqamx_ros.core.limits import check_question
 from eqamx_ros.core.query import Deixis, Intent
 from eqamx_ros.core.request import Request
 from eqamx_ros.core.resources import resource
-from eqamx_ros.core.solid import Mask
+from eqamx_ros.core.solid import Mask, Solid
 from eqamx_ros.core.terms import VIEWS, Status
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
@@ -32,6 +32,7 @@ from eqamx_ros.engine.loading import Model, open_model
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory import Memory
 from eqamx_ros.engine.reading import read_question
+from eqamx_ros.engine.recognition import Recognizer
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import Poses, SceneCache
 from eqamx_ros.engine.tracking import Tracks
@@ -70,8 +71,9 @@ class Engine:
         self._scenes = (GpuScenes if on_gpu else SceneCache)(self.network, self.encoders, self.settings)
         self._graphs = GpuAnswers(self.network, device, backend) if on_gpu else None
         self._crops = CropClassifier(self.encoders)
-        self._segmenter = Segmenter(self.network.mask_head, self.encoders.patches, device)
-        self.memory = Memory(self._segmenter, self.settings.recognition, memory, model.showings)
+        self._segmenter = Segmenter(self.network.mask_head, model.mask_tower, self.encoders)
+        self.recognizer = Recognizer(self.network.cohort, self.settings.recognition)
+        self.memory = Memory(self._segmenter, self.recognizer, memory, model.showings)
         self._default_names = model.names
 
     @classmethod
@@ -127,6 +129,7 @@ class Engine:
         for count in CROP_BATCHES if self._graphs else [1]:
             self.encoders.crop_looks([noise] * count)
         self._segmenter(noise, (0, 0, 64, 64))
+        self._segmenter.outline(noise, np.array([0.0, 0, 64, 64]))
         self.memory.warm_up()
         self.lexicon.words(["warm-up"])  # loads both text towers
         release_freed_memory()
@@ -174,9 +177,13 @@ class Engine:
 
     def mask(self, scene: Scene, item: GroundedObject) -> Mask:
         """Which pixels (height, width) of its picture show one of the objects of an answer about `scene`."""
-        if not isinstance(scene, Scene) or not isinstance(item, GroundedObject):
-            raise InputError("mask takes what `Engine.observe` returned, and one of an answer's `objects`")
+        _check_object("mask", scene, item)
         return scene.mask(item.view, item.box)
+
+    def solid(self, scene: Scene, item: GroundedObject) -> Solid | None:
+        """Its points and its oriented box, in its camera's optical frame. None with too little depth."""
+        _check_object("solid", scene, item)
+        return scene.solid(item.view, item.box)
 
     def remember(self, name: str, rgb: Rgb, box: Box) -> None:
         """Teach the object in `box` (x0, y0, x1, y1 in pixels). Teaching a name again adds a view of it."""
@@ -243,6 +250,11 @@ class Engine:
         look = partial(self._crops.look, scene)
         network = self._graphs or self.network
         return Solver(network, self.lexicon, self.settings, scene.objects_with_depth, look, taught)
+
+
+def _check_object(method: str, scene: object, item: object) -> None:
+    if not isinstance(scene, Scene) or not isinstance(item, GroundedObject):
+        raise InputError(f"{method} takes what `Engine.observe` returned, and one of an answer's `objects`")
 
 
 def _finished(finish: Callable[[], Answer], context: Context) -> Answer:

@@ -1,7 +1,9 @@
 """Load a model's folder or bundle, making sure that it is whole."""
 
 import hashlib
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +16,9 @@ from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.engine.bundle import Bundle
 from eqamx_ros.engine.memory_files import Showing, read_showings
 from eqamx_ros.engine.migration import Saved, migrate
-from eqamx_ros.inference.encoders import find_encoder
+from eqamx_ros.inference.encoders import find_encoder, reading_encoder
 from eqamx_ros.model.config import ENCODERS, GRAPH, GROUNDED, MEMORY, VOCABULARY, WEIGHTS, ModelConfig
+from eqamx_ros.model.encoders import sam
 from eqamx_ros.model.encoders.towers import Published, Towers
 from eqamx_ros.model.torchscript import from_torchscript
 
@@ -28,6 +31,7 @@ class Model(NamedTuple):
     towers: Towers
     names: tuple[str, ...]  # the default vocabulary
     showings: tuple[Showing, ...] = ()  # of the objects that fine-tuning has taught it
+    mask_tower: Callable[[], Any] = lambda: None  # loads a `MaskTower`, if one is to be had
 
 
 def open_model(path: Path, device: torch.device, encoders: Path | None, eager: bool = False) -> Model:
@@ -37,12 +41,23 @@ def open_model(path: Path, device: torch.device, encoders: Path | None, eager: b
         config, network = _runnable(bundle.config, path), bundle.network
         if config.format_version == 1:
             config, network = from_format_1(config, network.state_dict(), path)
-        return Model(config, network.to(device), bundle, bundle.names, bundle.showings)
+        return Model(config, network.to(device), bundle, bundle.names, bundle.showings, bundle.mask_tower)
     config, network = load_model(path, device, eager)
     own = path / VOCABULARY
     names = read_vocabulary(own if own.exists() else resource("config") / VOCABULARY)
     folders = {role: find_encoder(repository, encoders) for role, repository in config.encoders.items()}
-    return Model(config, network, Published(folders), names, tuple(read_showings(path / MEMORY).values()))
+    showings = tuple(read_showings(path / MEMORY).values())
+    return Model(config, network, Published(folders), names, showings, partial(_mask_tower, encoders))
+
+
+def _mask_tower(encoders: Path | None) -> sam.MaskTower | None:
+    """The engine works without it, since an offline robot's `encoders` may be from an earlier release."""
+    try:
+        with reading_encoder(find_encoder(sam.REPOSITORY, encoders)) as folder:
+            return sam.load_mask_tower(folder)
+    except ModelError as error:
+        warnings.warn(f"masks will be rough: {error}", stacklevel=2)
+        return None
 
 
 def load_model(folder: Path, device: torch.device, eager: bool = False) -> tuple[ModelConfig, Any]:

@@ -1,6 +1,7 @@
-"""Run the mask head on boxes of a picture."""
+"""Masks of a picture's boxes: rough ones from the mask head, to compare things, and fine ones from SAM 2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,21 @@ from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
+from eqamx_ros.model.encoders import sam
+from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.pixels import resize
-from eqamx_ros.model.mask import MASK_SIDE, cut_crop
+from eqamx_ros.model.mask import MASK_SIDE, crop_window, cut_crop, cut_window
 from eqamx_ros.model.torchscript import unprofiled
+
+_SURROUNDINGS = 1.6  # the size of SAM's crop over the box's
+_GENEROSITY = 1.0  # added to SAM's logits, since on so small a crop it leaves out parts of a thing
+
+
+class Outline(NamedTuple):
+    """A mask that fits the picture at any size."""
+
+    logits: Floats  # (side, side) that a pixel is the object's
+    window: Floats  # (2, 2) the corners of what they cover, in shares of the picture's sides
 
 
 class Segment(NamedTuple):
@@ -21,18 +33,43 @@ class Segment(NamedTuple):
     pixels: Tensor  # (MASK_SIDE, MASK_SIDE, 3) uint8
     patches: Tensor  # (PATCH_DIM, GRID, GRID)
     logits: Tensor  # (MASK_SIDE, MASK_SIDE) that a pixel is the object's
+    look: Tensor  # (LOOK_DIM,) the namer's unit vector
 
 
 class Segmenter:
-    """`head` is a `MaskHead` on `device`, eager or TorchScript."""
+    """`head` is a `MaskHead` on `device`. `load_tower` gives a `MaskTower`, or else None."""
 
-    def __init__(self, head: Any, patches: PatchEncoder, device: torch.device) -> None:
-        self._head, self._patches, self._device = head, patches, device
+    def __init__(self, head: Any, load_tower: Callable[[], Any], encoders: Encoders) -> None:
+        self._head, self._load_tower = head, load_tower
+        self._encoders, self._device = encoders, encoders.device
 
     def __call__(self, rgb: Rgb, box: Sequence[float] | Floats) -> Segment:
-        """`box` is in the picture's pixels. It costs a pass of the patch encoder over 64 patches."""
+        """`box` is in the picture's pixels. It costs a small pass of the patch encoder and of the namer."""
         crop = cut_crop(rgb, np.asarray(box))
-        pixels, patches = torch.from_numpy(resize(crop, MASK_SIDE, MASK_SIDE)), self._patches.encode([crop])
+        pixels, patches = (
+            torch.from_numpy(resize(crop, MASK_SIDE, MASK_SIDE)),
+            self._encoders.patches.encode([crop]),
+        )
         with torch.no_grad(), unprofiled():
             logits, _ = self._head(pixels[None].to(self._device), patches.to(self._device))
-        return Segment(pixels, patches[0], logits[0].cpu())
+        return Segment(pixels, patches[0], logits[0].cpu(), self._encoders.crop_looks([crop])[0].cpu())
+
+    def outline(self, rgb: Rgb, box: Floats) -> Outline:
+        """The best mask that can be had of the object in `box`, which is in the picture's pixels."""
+        size = rgb.shape[1::-1]
+        if self._tower is None:
+            return Outline(self(rgb, box).logits.numpy(), crop_window(box) / size)
+        low, high = box.reshape(2, 2)
+        sides = np.maximum(high - low, 1)
+        spans = _SURROUNDINGS * np.sqrt(sides * sides.max())  # halfway between the box's shape and a square
+        window = (low + high) / 2 + np.outer((-0.5, 0.5), spans)
+        crop = torch.from_numpy(cut_window(rgb, window, sam.SIDE)).to(self._device)
+        reach = torch.from_numpy(sides / spans * sam.SIDE / 2).float().to(self._device)
+        with torch.no_grad(), unprofiled():
+            logits = self._tower(crop[None], reach[None])[0]
+        return Outline(logits.cpu().numpy() + _GENEROSITY, window / size)
+
+    @cached_property
+    def _tower(self) -> Any:
+        tower = self._load_tower()
+        return None if tower is None else tower.to(self._device)

@@ -19,14 +19,15 @@ from eqamx_ros.core.vocabulary import checked_name
 from eqamx_ros.engine.frames import checked_images
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory_files import Showing, delete_showings, read_showings, write_showing
-from eqamx_ros.engine.recognition import Appearance, appearance_of, match_logit
+from eqamx_ros.engine.recognition import Appearance, Recognizer
 from eqamx_ros.engine.scene import Scene
 from eqamx_ros.model.objects import SceneObjects, object_overlaps
-from eqamx_ros.model.settings import Recognition
 
-MAX_SHOWINGS = 1000  # of all names; each takes a pass of the patch encoder after a start
+MAX_SHOWINGS = 1000  # of all names; each is encoded after a start
 _SHORTLIST = 6  # objects that are cropped to look for one name
-_THING_WEIGHT = 0.5  # of being a thing, against a box's cosine with a showing, for a place on the shortlist
+_THING_WEIGHT = (
+    0.5  # of being a thing, against a box's two cosines with a showing, for a place on the shortlist
+)
 _STRAY = 0.2  # the weight of a part or a double, against 1 more for a whole thing, among boxes on one thing
 _MISTAKABLE = 0.2  # the probability from which another object is kept as a counterexample
 _TWIN = 0.9  # cosine
@@ -39,11 +40,11 @@ class Memory:
     def __init__(
         self,
         segmenter: Segmenter,
-        weights: Recognition,
+        recognizer: Recognizer,
         folder: Path | None,
         built_in: Sequence[Showing] = (),
     ) -> None:
-        self._weights = weights
+        self._recognizer, self._weights = recognizer, recognizer.weights
         self._segmenter, self._folder, self._built_in = segmenter, folder, tuple(built_in)
         self._showings = [*built_in, *(read_showings(folder).values() if folder else ())]
         self._appearances: WeakKeyDictionary[Showing, Appearance] = WeakKeyDictionary()
@@ -125,12 +126,12 @@ class Memory:
 
     def _chances(self, scene: Scene, number: int) -> dict[str, float]:
         """That each name is the object's. A showing of something else that fits better tells against it."""
-        seen = _seen(scene, number)
+        seen = self._seen(scene, number)
         fits: dict[str, float] = {}
         misfits: dict[str, float] = {}
         for showing in self._showings:
             best = misfits if showing.counterexample else fits
-            logit = max(match_logit(self._appearance(showing), each, self._weights) for each in seen)
+            logit = max(self._recognizer.match_logit(self._appearance(showing), each) for each in seen)
             best[showing.name] = max(logit, best.get(showing.name, -inf))
         # One object may have two names, so another name has to be well ahead; a counterexample need not.
         chances = {}
@@ -140,9 +141,18 @@ class Memory:
             chances[name] = float(expit(logit - against))
         return chances
 
+    def _seen(self, scene: Scene, number: int) -> list[Appearance]:
+        """From each view that sees the object, since any may be the one from which it was shown."""
+        return [
+            self._recognizer.appearance(scene.segment(view, box), scene.frames[view].grey)
+            for view, box in scene.pixel_boxes(number).items()
+        ]
+
     def _appearance(self, showing: Showing) -> Appearance:
         if showing not in self._appearances:
-            self._appearances[showing] = appearance_of(self._segmenter(showing.rgb, showing.box))
+            self._appearances[showing] = self._recognizer.appearance(
+                self._segmenter(showing.rgb, showing.box)
+            )
         return self._appearances[showing]
 
 
@@ -165,21 +175,18 @@ def _nested(scene: Scene) -> Tensor:
     return (torch.maximum(inside, inside.T) > _NESTED).fill_diagonal_(False)
 
 
-def _seen(scene: Scene, number: int) -> list[Appearance]:
-    """From each view that sees the object, since any may be the one from which it was shown."""
-    boxes = scene.pixel_boxes(number).items()
-    return [appearance_of(scene.segment(view, box), scene.frames[view].grey) for view, box in boxes]
-
-
 def _shortlist(scene: Scene, shown: Sequence[Appearance]) -> list[int]:
     """The objects that are worth a crop, by the features that the scene has of them already."""
-    objects, means = scene.objects, torch.stack([each.features for each in shown])
-    members, likeness = objects.members.cpu(), torch.full((len(scene.members),), -1.0)
+    objects = scene.objects
+    features, looks, _ = map(torch.stack, zip(*(each.description for each in shown), strict=True))
+    members, likeness = objects.members.cpu(), torch.full((len(scene.members),), -2.0)
     for view, (pose, *_) in scene.poses.items():
         own = members[:, VIEWS.index(view)]
-        cosines = (functional.normalize(pose.detections.patches.cpu()) @ means.T).amax(1)
-        likeness = torch.maximum(likeness, cosines[own].where(own >= 0, -1))
-    promise = likeness + _THING_WEIGHT * objects.thing.sigmoid().cpu()
+        found = pose.detections
+        cosines = functional.normalize(found.patches.cpu()) @ features.T + found.looks.cpu() @ looks.T
+        likeness = torch.maximum(likeness, cosines.amax(1)[own].where(own >= 0, -2))
+    # What is more likely a thing than not counts as one, or an odd thing would yield to every plain one.
+    promise = likeness + _THING_WEIGHT * (2 * objects.thing.sigmoid().cpu()).clamp_max(1)
     allowed = (objects.valid & (objects.person < 0)).cpu()
     ranked = promise.argsort(descending=True)
     return ranked[allowed[ranked]][:_SHORTLIST].tolist()

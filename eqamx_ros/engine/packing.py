@@ -30,7 +30,9 @@ _QUESTIONS = ("what is that", "how many red things are left of the pitcher")
 def pack_bundle(folder: Path, out: Path, encoders: Path | None = None) -> None:
     """One TorchScript file, which `Engine.load` takes."""
     model = _eager_model(folder, encoders)
-    write_bundle(out, model.config, model.network, model.towers, model.names, model.showings)
+    write_bundle(
+        out, model.config, model.network, model.towers, model.names, model.showings, model.mask_tower()
+    )
 
 
 def pack_programs(folder: Path, out: Path, encoders: Path | None = None) -> None:

@@ -1,42 +1,71 @@
-"""Whether two crops show the same object, from the patch features and the colours within their masks."""
+"""Whether two crops show the same object: they must resemble each other more than they do ordinary things.
 
-from typing import NamedTuple
+Any two red things or any two cans are much alike, so a plain threshold on likeness would fit few objects.
+"""
+
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from eqamx_ros.engine.masks import Segment
+from eqamx_ros.model.cohort import COLOR_BINS
 from eqamx_ros.model.mask import GRID
 from eqamx_ros.model.settings import Recognition
 
+_NEIGHBOURS = 3  # in the cohort
 _BLACK = 6  # added to each channel, so that the noise in a dark pixel gives it no hue
 _CHROMA_GAIN = 0.7
 # The centres and the blur of a histogram's bins. Brightness is coarse, since it changes with the light.
-_CHROMA_BINS, _BRIGHTNESS_BINS = (torch.linspace(-1, 1, 11), 0.1), (torch.linspace(3, 5.5, 4), 0.5)
+_BRIGHTNESS_BINS = torch.linspace(3, 5.5, COLOR_BINS[0]), 0.5
+_CHROMA_BINS = torch.linspace(-1, 1, COLOR_BINS[1]), 0.1
+
+
+class Description(NamedTuple):
+    """What is compared of a crop. All are unit vectors."""
+
+    features: Tensor  # (PATCH_DIM,) the mean of the patches within the mask
+    look: Tensor  # (LOOK_DIM,) the namer's vector of the whole crop
+    colors: Tensor  # the root of a histogram of the pixels within the mask
 
 
 class Appearance(NamedTuple):
-    """What is compared of a crop. Both are unit vectors."""
+    """A description, and how ordinary it is."""
 
-    features: Tensor  # (PATCH_DIM,) the mean of the object's patches
-    colors: Tensor | None  # the root of a histogram of its pixels; None from a grey camera
+    description: Description
+    ordinary: tuple[float, ...]  # for each of its vectors, the mean cosine with the nearest in the cohort
+    grey: bool  # its colours say nothing
 
 
-def appearance_of(segment: Segment, grey: bool = False) -> Appearance:
-    """The background is left out."""
+def describe(segment: Segment) -> Description:
+    """The vectors of a crop."""
     inside = segment.logits.sigmoid()[None]
     features = (segment.patches * functional.adaptive_avg_pool2d(inside, GRID)).sum((1, 2))
     core = functional.avg_pool2d(inside, 5, 1, 2).flatten() ** 3  # the outline is mixed with the background
-    return Appearance(functional.normalize(features, dim=0), None if grey else _colors(segment.pixels, core))
+    return Description(functional.normalize(features, dim=0), segment.look, _colors(segment.pixels, core))
 
 
-def match_logit(shown: Appearance, seen: Appearance, weights: Recognition) -> float:
-    """The log odds that the two are one object."""
-    colors = weights.unknown_colors
-    if shown.colors is not None and seen.colors is not None:
-        colors = float(shown.colors @ seen.colors)
-    return weights.features * float(shown.features @ seen.features) + weights.colors * colors + weights.bias
+class Recognizer:
+    """`cohort` is a `Cohort`, eager or TorchScript, on any device."""
+
+    def __init__(self, cohort: Any, weights: Recognition) -> None:
+        self.weights = weights
+        self._cohort = [getattr(cohort, name).cpu().float() for name in Description._fields]
+
+    def appearance(self, segment: Segment, grey: bool = False) -> Appearance:
+        """`grey` is for a picture without colour."""
+        description = describe(segment)
+        cosines = (table @ vector for table, vector in zip(self._cohort, description, strict=True))
+        return Appearance(description, tuple(float(row.topk(_NEIGHBOURS)[0].mean()) for row in cosines), grey)
+
+    def match_logit(self, shown: Appearance, seen: Appearance) -> float:
+        """The log odds that the two are one object."""
+        cues = zip(shown.description, seen.description, shown.ordinary, seen.ordinary, strict=True)
+        features, look, colors = (float(a @ b) - (usual + other) / 2 for a, b, usual, other in cues)
+        weights = self.weights
+        colors = weights.unknown_colors if shown.grey or seen.grey else colors
+        return weights.features * features + weights.look * look + weights.colors * colors + weights.bias
 
 
 def _colors(pixels: Tensor, weights: Tensor) -> Tensor:

@@ -10,12 +10,12 @@ from eqamx_ros.core.answer import Gesture, GroundedObject
 from eqamx_ros.core.boxes import Box, Floats, checked_box
 from eqamx_ros.core.depth import Triple, locate
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.solid import Mask, fit_solid
+from eqamx_ros.core.solid import Mask, Solid, fit_solid
 from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE
 from eqamx_ros.core.terms import LEAD_ORDER, VIEWS, Role
 from eqamx_ros.core.upright import upright_points
 from eqamx_ros.engine.frames import Frame
-from eqamx_ros.engine.masks import Segment, Segmenter
+from eqamx_ros.engine.masks import Outline, Segment, Segmenter
 from eqamx_ros.engine.scene_cache import Poses
 from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.model.mask import paste_mask
@@ -46,9 +46,11 @@ class Scene:
     blind: Mapping[str, str]  # the views that were left out, and why
     tracks: Tracks
     segmenter: Segmenter
-    segments: dict[tuple[str, Box], Segment] = field(
-        default_factory=dict
-    )  # those made so far, by view and box
+    # Those made so far, by view and box. A later scene of the same objects takes them over.
+    segments: dict[tuple[str, Box], Segment] = field(default_factory=dict)
+    outlines: dict[tuple[str, Box], Outline] = field(default_factory=dict)
+    # These are not taken over, since the depth may have changed.
+    _solids: dict[tuple[str, Box], Solid | None] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -100,10 +102,27 @@ class Scene:
 
     def mask(self, view: str, box: Box) -> Mask:
         """The pixels (height, width) of the caller's picture that show the object in `box`."""
+        frame = self._frame(view)
+        box = checked_box(box, frame.size)
+        if (view, box) not in self.outlines:
+            self.outlines[view, box] = self.segmenter.outline(frame.rgb, frame.in_own_pixels(box))
+        logits, window = self.outlines[view, box]
+        return paste_mask(logits, window * frame.size, frame.size)
+
+    def solid(self, view: str, box: Box) -> Solid | None:
+        """The points and the oriented box of the object in `box`, with depth enough. Each is fitted once."""
+        frame = self._frame(view)
+        if frame.depth is None or frame.intrinsics is None:
+            return None
+        box = checked_box(box, frame.size)
+        if (view, box) not in self._solids:
+            self._solids[view, box] = fit_solid(self.mask(view, box), frame.depth, frame.intrinsics)
+        return self._solids[view, box]
+
+    def _frame(self, view: str) -> Frame:
         if view not in self.frames:
             raise InputError(f"the scene has no {view} view; pass an object of an answer about this scene")
-        box = checked_box(box, self.frames[view].size)
-        return paste_mask(self.segment(view, box).logits.numpy(), box, self.frames[view].size)
+        return self.frames[view]
 
     def pixel_boxes(self, number: int) -> dict[str, Box]:
         """An object's box in each view that sees it, the robot's own view first."""
@@ -131,7 +150,7 @@ class Scene:
         if depth is None or intrinsics is None:
             return None
         place = locate(box, depth, intrinsics)
-        if place and closely and (solid := fit_solid(self.mask(view, box), depth, intrinsics)):
+        if place and closely and (solid := self.solid(view, box)):
             return tuple(solid.center.tolist()), place[1]
         return place
 

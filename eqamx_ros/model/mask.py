@@ -1,4 +1,4 @@
-"""Which pixels of a box belong to its object. It reads a crop's pixels and their DINOv2 features."""
+"""Crops of boxes, and the head that finds a rough mask in one from its pixels and their DINOv2 features."""
 
 import cv2
 import numpy as np
@@ -23,8 +23,13 @@ def crop_window(box: ArrayLike) -> Floats:
 
 
 def cut_crop(pixels: NDArray[np.uint8], box: ArrayLike, side: int = CROP_SIDE) -> NDArray[np.uint8]:
-    """A box with its margin, stretched to (side, side, ...). Beyond the picture, its edge is repeated."""
-    low, high = crop_window(box)
+    """A box with its margin, stretched to (side, side, ...)."""
+    return cut_window(pixels, crop_window(box), side)
+
+
+def cut_window(pixels: NDArray[np.uint8], window: Floats, side: int) -> NDArray[np.uint8]:
+    """What lies between two corners (2, 2), stretched likewise. Beyond the picture, its edge is repeated."""
+    low, high = window
     samples = side * np.ceil((high - low) / side).astype(int)  # a whole multiple, to average without aliasing
     step = (high - low) / samples
     to_picture = np.column_stack([np.diag(step), low + step / 2 - 0.5])
@@ -33,10 +38,10 @@ def cut_crop(pixels: NDArray[np.uint8], box: ArrayLike, side: int = CROP_SIDE) -
     return np.asarray(cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA))
 
 
-def paste_mask(logits: Floats, box: ArrayLike, size: tuple[int, int]) -> NDArray[np.bool_]:
-    """A crop's logits (MASK_SIDE, MASK_SIDE) as a mask (height, width) of a picture of `size`."""
-    low, high = crop_window(box)
-    step = (high - low) / MASK_SIDE
+def paste_mask(logits: Floats, window: Floats, size: tuple[int, int]) -> NDArray[np.bool_]:
+    """The square logits of a `window` (2, 2) as a mask (height, width) of a picture of `size`."""
+    low, high = window
+    step = (high - low) / len(logits)
     to_picture = np.column_stack([np.diag(step), low + step / 2 - 0.5])
     return np.asarray(cv2.warpAffine(logits, to_picture, size, borderValue=-10) > 0)
 

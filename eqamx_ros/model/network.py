@@ -14,6 +14,7 @@ from torch.nn import functional
 from eqamx_ros.core.boxes import MATCH_IOU
 from eqamx_ros.core.speaker import EYE, KNUCKLE
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.model.cohort import Cohort
 from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.executor import Executor, Steps
 from eqamx_ros.model.facts import OBJECTS, Facts
@@ -83,7 +84,7 @@ class Network(nn.Module):
         self.geometry, self.pointing, self.places = Geometry(), Pointing(), Places()
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
         self.shortlist, self.name_fit, self.naming = NameShortlist(), NameFit(), Naming(settings.evidence)
-        self.mask_head = MaskHead()
+        self.mask_head, self.cohort = MaskHead(), Cohort()
         self.executor, self.tally = Executor(), Tally(settings.priors)
         self.conclusion, self.calibration = Conclusion(), Calibration()
 

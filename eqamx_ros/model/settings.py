@@ -76,10 +76,12 @@ class Thresholds:
 class Recognition:
     """The logit that an object is one that was shown: a logistic regression on pairs of views of scans."""
 
-    features: float = 14.5  # times the cosine of their patch features
-    colors: float = 13.1  # times the overlap of their colour histograms
-    bias: float = -21.0
-    unknown_colors: float = 0.7  # the overlap that is assumed for a grey camera
+    # Each of these three weighs by how much a cosine of the two exceeds theirs with ordinary things.
+    features: float = 11.6  # of their patch features
+    look: float = 13.3  # of the namer's vectors
+    colors: float = 13.7  # of their colour histograms
+    bias: float = 0.2  # set so that under 5% of absent scans are found among ten others
+    unknown_colors: float = -0.2  # the excess that is assumed for a grey camera, to the same end
     rival_margin: float = 2.0  # by which another name must fit better to leave this one an even chance
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from eqamx_ros.core.answer import GroundedObject
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.solid import Mask, fit_solid
+from eqamx_ros.core.solid import Solid
 from eqamx_ros.streams.frame import frame_id_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.geometry import Geometry
@@ -49,9 +49,8 @@ class PlacedBox:
         return {"frame": self.frame, "position": self.center.tolist(), "orientation": list(self.quaternion)}
 
 
-def standing_box(item: GroundedObject, mask: Mask, geometry: Geometry, frame: str) -> PlacedBox:
-    """The oriented box in the camera's optical `frame`, from a mask of the upright picture, or InputError."""
-    solid = fit_solid(mask, geometry.depth, geometry.matrix)
+def standing_box(item: GroundedObject, solid: Solid | None, geometry: Geometry, frame: str) -> PlacedBox:
+    """The oriented box in the camera's optical `frame`, from that of the upright picture, or InputError."""
     if solid is None:
         raise InputError("the depth image has too little of the referent; it may be shiny, clear or too near")
     center, *tips = geometry.to_optical(solid.center + _STEP * np.vstack([np.zeros(3), solid.axes.T]))

@@ -208,8 +208,9 @@ class Session:
         objects = reply.answer.objects
         lead = min((item for item in objects if item.id == objects[0].id), key=lambda item: not item.position)
         view, frame, mask = lead.view, moment.frames[lead.view], None
+        seen = upright.objects[objects.index(lead)]
         if lead.role is Role.REFERENT and (lead.position or question.wants_mask):
-            mask = self.engine.mask(self._scene, upright.objects[objects.index(lead)])
+            mask = self.engine.mask(self._scene, seen)
             reply = replace(reply, mask=(view, frame.camera.mounting.own_picture(mask)))
         source, target = frame_id_of(frame.message), question.target_frame.lstrip("/")
         if not (lead.position or target):
@@ -217,7 +218,7 @@ class Session:
 
         def box_of(item: GroundedObject) -> PlacedBox:
             if item is lead and mask is not None:
-                return standing_box(item, mask, geometries[view], source)
+                return standing_box(item, self.engine.solid(self._scene, seen), geometries[view], source)
             return aligned_box(item, source)
 
         try:

@@ -1,7 +1,7 @@
 """Teach the mask head: by the simulator's label images, and by SAM's masks of photographs' boxes."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,8 +19,12 @@ from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.coco import Photo
 from eqamx_ros.data.records import SceneRecord
+from eqamx_ros.engine.masks import Segment
+from eqamx_ros.engine.recognition import Description, describe
 from eqamx_ros.inference.encoders import find_encoder
+from eqamx_ros.model.cohort import COHORT
 from eqamx_ros.model.config import ENCODERS
+from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.mask import GRID, MASK_SIDE, cut_crop
@@ -32,6 +36,7 @@ _SMALLEST_RENDERED = 12  # pixels along a side
 _MOST_OF_A_CLASS = 3  # in one photograph, or a third of the boxes would be people
 _JITTER = 0.04  # of a box's sides: about a detector's error
 _FAR_SIDES = (14, 70)  # pixels that a box is shrunk to, in place of the small ones that SAM cannot teach
+_SURE = 20  # between the logits outside and inside a true mask
 
 
 class MaskTraining(StageTraining):
@@ -124,6 +129,18 @@ class MaskExamples:
             made = list(rows(np.random.default_rng(int(digest, 16))))
             write_atomically(path, save(stack(made) if made else {}))
         return load_file(path)
+
+
+def cohort_of(tables: Sequence[Table], encoders: Encoders) -> list[Description]:
+    """The things of a `Cohort`, spread evenly over each of the tables of `MaskExamples`."""
+    things = []
+    for table in tables:
+        count = len(table["masks"])
+        for row in torch.linspace(0, count - 1, min(count, COHORT // len(tables))).round().long():
+            pixels, logits = table["pixels"][row], (table["masks"][row] / 255 - 0.5) * _SURE
+            look = encoders.crop_looks([pixels.numpy()])[0].cpu()
+            things.append(describe(Segment(pixels, table["patches"][row].float(), logits, look)))
+    return things
 
 
 def _shaken(box: Floats, rng: np.random.Generator, share: float) -> Floats:

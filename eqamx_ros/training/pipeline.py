@@ -42,7 +42,7 @@ from eqamx_ros.training.gesture import DetailTraining, GestureTraining, detail_t
 from eqamx_ros.training.imagined import Row, imagine
 from eqamx_ros.training.imagined_homes import imagine_home
 from eqamx_ros.training.language import LanguageTraining, language_batches
-from eqamx_ros.training.masks import MaskExamples, MaskTraining
+from eqamx_ros.training.masks import MaskExamples, MaskTraining, cohort_of
 from eqamx_ros.training.matching import MatchingTraining, matching_table
 from eqamx_ros.training.names import NameAsker, NameFitTraining, NamingTraining, name_fit_table, naming_table
 from eqamx_ros.training.perceived import Perceived, perceive_all
@@ -221,6 +221,7 @@ class Pipeline:
                 self.run.ranks.share(table_of, chosen)
             if tables := [table for item in _progress(chosen, "Masks") if (table := table_of(item))]:
                 sources.append((joined(tables), size))
+        self.network.cohort.fill(cohort_of([table for table, _ in sources], self.encoders))
         return MaskTraining(self.network.mask_head, schedule.lr, schedule.steps), batches(*sources)
 
     def trials(self) -> Iterator[Trial]:

@@ -47,6 +47,7 @@ class Settings(Protocol):
 def stage_part(network: nn.Module, stage: str) -> nn.Module:
     """The part of a grounded network that a stage trains. `words` has statistics of what appearance sees."""
     together = {"appearance": ("vq_fusion", "objectness", "words"), "relations": ("salience", "relations")}
+    together["mask_head"] = ("mask_head", "cohort")
     if stage in together:
         return nn.ModuleDict({name: network.get_submodule(name) for name in together[stage]})
     return network.get_submodule(stage)

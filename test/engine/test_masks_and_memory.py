@@ -1,10 +1,15 @@
 """The shipped model on the demo's table, which has three like pitchers."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from support.shipped import demo_lines, engine, first_scene, images_of
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.engine.loading import _mask_tower
+from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory import Memory
 
 POINTED = demo_lines()[0]
@@ -16,7 +21,7 @@ def pitcher():
 
 
 def opened(folder):
-    return Memory(first_scene().segmenter, engine().settings.recognition, folder)
+    return Memory(first_scene().segmenter, engine().recognizer, folder)
 
 
 def test_the_mask_of_the_blue_pitcher_holds_its_blue_pixels_and_few_others():
@@ -27,6 +32,14 @@ def test_the_mask_of_the_blue_pitcher_holds_its_blue_pixels_and_few_others():
     assert (mask & blue).sum() / (mask | blue).sum() > 0.75
     with pytest.raises(InputError, match="one of an answer's `objects`"):
         engine().mask(first_scene(), POINTED["box"])
+
+
+def test_encoders_without_sam_2_give_a_rough_mask_and_a_warning(tmp_path):
+    rough = Segmenter(engine().network.mask_head, partial(_mask_tower, tmp_path), engine().encoders)
+    with pytest.warns(UserWarning, match="masks will be rough.*eqamx download"):
+        mask = engine().mask(replace(first_scene(), segmenter=rough, outlines={}), pitcher())
+    fine = engine().mask(first_scene(), pitcher())
+    assert 0.75 < (mask & fine).sum() / (mask | fine).sum() < 1
 
 
 def test_a_shown_thing_is_found_after_a_restart_and_one_from_elsewhere_is_not(tmp_path, monkeypatch):

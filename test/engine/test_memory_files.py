@@ -5,13 +5,15 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.engine import memory, memory_files
 from eqamx_ros.engine.memory import Memory
 from eqamx_ros.engine.memory_files import read_showings
+from eqamx_ros.engine.recognition import Recognizer
+from eqamx_ros.model.cohort import Cohort
 from eqamx_ros.model.settings import Recognition
 
 RGB, BOX = np.random.default_rng(0).integers(256, size=(60, 80, 3), dtype=np.uint8), (20, 20, 40, 30)
 
 
 def opened(folder, built_in=()):
-    return Memory(None, Recognition(), folder, built_in)
+    return Memory(None, Recognizer(Cohort(), Recognition()), folder, built_in)
 
 
 def test_a_showing_keeps_its_pixels_over_a_restart_until_it_is_forgotten(tmp_path):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import pytest
 import torch
 from support.shallow import shallow_towers
@@ -60,10 +61,14 @@ def test_a_bundle_answers_as_its_folder_does_with_neither_transformers_nor_the_h
     alone = subprocess.run(
         command, capture_output=True, check=True, env=os.environ | {"EQAMX_BACKEND": "plain"}
     )
-    expected = pytest.approx(ask(Engine.load(device="cpu")), abs=0.01)
+    folder = Engine.load(device="cpu")
+    expected = pytest.approx(ask(folder), abs=0.01)
     assert json.loads(alone.stdout) == expected
     bundled = Engine.load(bundle, device="cpu")
     assert (ask(bundled), bundled.memory.names) == (expected, ("flux pot",))
+    crop, box = images_of(demo_lines()[0])["exo"], np.array(demo_lines()[0]["box"], float)
+    ours, theirs = (each._segmenter.outline(crop, box).logits for each in (bundled, folder))
+    assert ours == pytest.approx(theirs, abs=1e-3)
 
 
 def test_a_bundle_names_no_device_and_no_path_of_this_machine(bundle):

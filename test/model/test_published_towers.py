@@ -4,13 +4,14 @@ import json
 
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer, OwlViTForObjectDetection
+from transformers import AutoModel, AutoTokenizer, OwlViTForObjectDetection, Sam2Model
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
 from eqamx_ros.inference.encoders import find_encoder
 from eqamx_ros.model.config import ENCODERS
+from eqamx_ros.model.encoders import sam
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.minilm import LAYERS
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
@@ -93,3 +94,24 @@ def test_damaged_weights_are_blamed_on_their_folder(tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(ModelError, match=f"cannot load the encoder in {tmp_path}"):
         PatchEncoder(tmp_path, CPU)
+
+
+def test_the_mask_tower_equals_sam_2_on_the_middle_of_its_picture():
+    folder, side = find_encoder(sam.REPOSITORY), sam.SIDE
+    rgb, pixels = picture(folder, side, side)
+    theirs, first = Sam2Model.from_pretrained(folder), (1024 - side) // 2
+    backbone, cells = theirs.vision_encoder.backbone, slice(first // 16, (first + side) // 16)
+    backbone.pos_embed_window.copy_(backbone.pos_embed_window.roll((first // 4,) * 2, (2, 3)))
+    positions = backbone._get_pos_embed((256, 256))[:, first // 4 : -first // 4, first // 4 : -first // 4]
+    backbone._get_pos_embed = lambda size: positions
+    for block in backbone.blocks:  # a window that is larger than the crop is not padded
+        block.window_size = {14: side // 16, 7: side // 32}.get(block.window_size, block.window_size)
+    theirs.backbone_feature_sizes = [(side // stride,) * 2 for stride in (4, 8, 16)]
+    theirs.mask_decoder.dynamic_multimask_via_stability = False
+    *fine, coarse = theirs.get_image_embeddings(pixels)
+    reach = torch.tensor([[50.0, 30.0]])
+    box, no_mask = theirs.prompt_encoder(None, None, 511.5 + torch.cat([-reach, reach], 1)[None], None)
+    places = theirs.get_image_wide_positional_embeddings()[..., cells, cells]
+    expected = theirs.mask_decoder(coarse, places, box, no_mask[..., cells, cells], False, fine)[0][0, 0]
+    ours = sam.load_mask_tower(folder)(torch.from_numpy(rgb)[None], reach)
+    torch.testing.assert_close(ours, expected, atol=1e-3, rtol=0)

@@ -25,7 +25,7 @@ LENSES = {"plumb_bob": [-0.3, 0.1, 0.002, -0.003, 0], "equidistant": [-0.05, 0.0
 class PlacingEngine(StandInSquareEngine):
     def observe(self, images, *, depth=None, intrinsics=None, previous=None):
         self.seen = images["exo"]
-        (item,) = super().observe(images)
+        (item,) = super().observe(images, depth=depth, intrinsics=intrinsics)
         position, size = locate(item.box, depth["exo"], intrinsics["exo"]) if depth else (None, None)
         return [replace(item, position=position, size=size)]
 

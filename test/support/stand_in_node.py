@@ -81,7 +81,7 @@ class StandInNodeEngine(StandInSquareEngine):
     def observe(self, images, *, depth=None, intrinsics=None, previous=None, thorough=()):
         self.observations = [*self.observations[-1:], {"intrinsics": intrinsics, "previous": previous}]
         self.thorough += thorough
-        return super().observe(images, depth=depth)
+        return super().observe(images, depth=depth, intrinsics=intrinsics)
 
     def ask(self, scene, question, *, after=None, defer=False):
         if question.startswith("ponder "):

@@ -10,6 +10,7 @@ from eqamx_ros.cli.main import app
 from eqamx_ros.core.answer import Answer, Gesture, GroundedObject
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
+from eqamx_ros.core.solid import fit_solid
 from eqamx_ros.core.terms import Role, Status, Task
 
 PAINTS = ("red", "green", "blue")
@@ -47,6 +48,7 @@ class StandInSquareEngine:
 
     def observe(self, images, *, depth=None, intrinsics=None, previous=None):
         self.observed, self._images = self.observed + 1, images
+        self._depth, self._intrinsics = depth, intrinsics
         return [
             item for view, rgb in images.items() for item in self._find(view, rgb, (depth or {}).get(view))
         ]
@@ -61,6 +63,9 @@ class StandInSquareEngine:
 
     def mask(self, scene, item):
         return np.ptp(self._images[item.view], axis=2) > 128
+
+    def solid(self, scene, item):
+        return fit_solid(self.mask(scene, item), self._depth[item.view], self._intrinsics[item.view])
 
     def ask(self, scene, question, *, after=None):
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:

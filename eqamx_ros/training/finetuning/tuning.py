@@ -95,7 +95,7 @@ class Tuning:
         examples = self._perceive(warn)
         teach_gestures(self._run, self._network, examples, warn)
         teach_colors(self._run, self._network, examples)
-        memory = Memory(examples[0].scene.segmenter, self._config.settings.recognition, self._out / MEMORY)
+        memory = Memory(examples[0].scene.segmenter, self._engine.recognizer, self._out / MEMORY)
         memory.add(self._inherited)
         teach_names(memory, examples, warn)
         if not (self._out / VOCABULARY).exists():  # the user may have edited it since
