@@ -65,6 +65,7 @@ def test_the_graphs_name_no_device():
         code = [archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")]
     assert any("class Executor" in text for text in code)
     assert not [text for text in code if re.search(r"(?<!is_)cpu|cuda|torch\.device\(", text)]
+    assert not [text for text in code if "torch.tensor(" in text], "a CUDA graph cannot copy from the host"
 
 
 def test_both_calls_have_fixed_shapes_and_never_wait_for_the_device():
