@@ -15,6 +15,7 @@ ROLE_COLORS = {
     Role.ANCHOR: (60, 160, 255),
     Role.CANDIDATE: (255, 190, 0),
     Role.COUNTED: (255, 90, 220),
+    Role.DESTINATION: (170, 120, 255),
 }
 _RAY_COLORS = {"point": (255, 70, 50), "gaze": (0, 220, 230)}
 _LINE_HEIGHT = 26

@@ -4,10 +4,13 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
+import pytest
 from std_msgs.msg import Header
 from support.stand_in_node import StandInNodeEngine
 from support.stand_in_squares import square
 
+from eqamx_ros.core.answer import Answer, GroundedObject
+from eqamx_ros.core.terms import Role, Status
 from eqamx_ros.ros import outputs
 from eqamx_ros.ros.messages import answer_message, image_message
 from eqamx_ros.streams.frame_buffer import Moment
@@ -59,3 +62,12 @@ def test_detections_go_out_for_each_camera_where_vision_msgs_is_installed(monkey
     assert (detection.results[0].hypothesis.class_id, sent["~/top/detections"]) == ("square", [])
     pose = detection.results[0].pose
     assert (np.isnan(pose.pose.position.z), pose.covariance[0]) == (True, -1)
+
+
+@pytest.mark.parametrize("role", Role)
+def test_an_object_of_any_role_can_be_drawn(role):
+    item = GroundedObject(0, role, "exo", "tray", "red", 0.9, (8, 8, 40, 40))
+    picture = outputs.draw_answer(
+        {"exo": np.zeros((48, 64, 3), np.uint8)}, Answer(Status.ANSWERED, objects=(item,))
+    )
+    assert (picture == outputs.ROLE_COLORS[role]).all(2).any()
