@@ -111,9 +111,9 @@ class _Run:
     def account(self) -> dict[str, Any]:
         answers, asked = self._client.answers, len(self._spoken) + len(self._calls)
         with suppress(SetupError):  # what does not come is counted below
-            self._client.wait_for(
-                lambda: len(answers) >= asked and all(call.done() for call in self._calls.values()), "answers"
-            )
+            while (come := len(answers)) < asked:  # a slow machine is still working off its queue
+                self._client.wait_for(lambda: answers[come:], "an answer")
+            self._client.wait_for(lambda: all(call.done() for call in self._calls.values()), "responses")
         published = Counter(
             a.question if a.conversation_id == CONVERSATION else a.request_id for a in answers
         )
