@@ -1,7 +1,7 @@
 # The recipe of the shipped model. Copy it, and pass the copy to `eqamx train --config`.
 seed: 0
 quantize: true
-held_out: 0.1           # share of the scenes and of the photographs that only calibration sees
+held_out: 0.1           # share of the scenes and of the photographs that only the last, small stages see
 scenes: 260             # the most that the stages after the readers use; the gesture reader uses all
 photos: 1000            # the most photographs, taking first those that show the most classes
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
@@ -11,7 +11,8 @@ imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six
 imagined_homes: 1500    # unrendered homes for the places, about six views each
 place_photos: 234       # the most of the photographs that the places learn from
 sentences: 120000       # for the question reader
-crops: 130              # rendered things, and as many photographed ones, that naming sees a crop of
+crops: 250              # rendered things, and as many photographed ones, that naming sees a crop of
+checked_photos: 130     # the most of the photographs in which the name check sees crops
 masked_scenes: 36       # renders whose label images teach the mask head
 masked_photos: 34       # and photographs whose boxes SAM outlines for it
 questions: 12           # about each held-out render, for calibration
@@ -27,6 +28,7 @@ stages:
   relations: {steps: 1500, batch: 24, lr: 0.006}
   places: {steps: 4000, batch: 16, lr: 0.006}
   name_fit: {steps: 2500, batch: 48, lr: 0.004}
+  name_check: {steps: 600, batch: 128, lr: 0.01}
   naming: {steps: 300, batch: 64, lr: 0.02}
   mask_head: {steps: 1400, batch: 10, lr: 0.006}
   calibration: {steps: 300, batch: 1024, lr: 0.02}

@@ -41,6 +41,9 @@ _PLACING = ("put", "place", "set", "lay", "pop", "stick", "slide", "throw", "tos
 _OTHER_TIMES = ("yesterday", "earlier", "ago", "previously", "originally", "tomorrow", "tonight")
 _PRESENT = ("there", "here", "visible", "present", "left", "remaining", "around", "shown", "pictured", "seen")
 _DENIALS = ("nothing", "nobody", "except", "excluding")
+# A pen that is "lying on the floor" is merely there, but a person who is must not just stand on it.
+_POSTURES = ("lying", "laying", "kneeling", "crouching", "sleeping")
+_PEOPLE = (*ANYBODY, "person", "people", "man", "men", "woman", "women", "child", "children", "baby")
 _SENTENCE_ROLES = ("verb", "want", "number", *BOUNDS)
 
 
@@ -83,8 +86,14 @@ def assemble(intent: Intent, words: Sequence[Word], perspective: Perspective | N
 
 
 def _check_idle(words: Sequence[Word]) -> None:
-    """A word cannot be mere framing if it speaks of another time, denies, ends "how many chairs are ...",
-    or stands between two names."""
+    """A word cannot be mere framing if it speaks of another time or of a person's posture, denies, ends
+    "how many chairs are ...", or stands between two names."""
+    person = False
+    for word in words:
+        if word.role in NOUN_ROLES:
+            person = word.role == "somebody" or word.text in _PEOPLE
+        elif person and word.role == FRAME and word.text in _POSTURES:
+            raise _UnplacedError([word])
     if timed := [word for word in words if word.text in _OTHER_TIMES and word.role == FRAME]:
         raise _UnplacedError(timed)
     if denials := [word for word in words if word.text in _DENIALS and word.role not in ("not", "name")]:

@@ -22,10 +22,10 @@ _IRREGULAR = {
 }
 _IRREGULAR_ALONE = {"man": "men"}  # but "ottomans" and "ramen"
 # One such thing already ends in s.
+_SINGULAR_IN_S = ("lens", "thermos", "canvas", "atlas")
 _ALWAYS_PLURAL = (
     *("scissors", "pliers", "tongs", "tweezers", "shears", "binoculars", "glasses", "goggles", "headphones"),
-    *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "lens", "thermos", "canvas", "atlas"),
-    "stairs",
+    *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "stairs", *_SINGULAR_IN_S),
 )
 _SELDOM_PLURAL = ("us", "is")  # "asparagus", "iris"; only the vocabulary can tell "kiwis" from these
 # Their plurals look like those of words in -y.
@@ -47,7 +47,7 @@ def plural(name: str) -> str:
     for one, many in _IRREGULAR.items():
         if head.endswith(one):
             return head.removesuffix(one) + many + of + rest
-    if head.endswith(("ss", "us", "x", "z", "ch", "sh")):
+    if head.endswith(("ss", "us", "x", "z", "ch", "sh", *_SINGULAR_IN_S)):
         head += "es"
     elif head.endswith("y") and not head.endswith(("ay", "ey", "oy", "uy")):
         head = head[:-1] + "ies"
@@ -81,7 +81,7 @@ def _stems(words: str) -> list[str]:
     elif word.endswith("ies") and len(word) > 4 and not word[:-1].endswith(_ENDING_IN_IE):
         stems = [word[:-3] + "y", word[:-1]]
     elif (
-        word.endswith(("sses", "xes", "zes", "ches", "shes", "buses", "lenses", "thermoses"))
+        word.endswith(("sses", "xes", "zes", "ches", "shes", "buses", *map(plural, _SINGULAR_IN_S)))
         and word != "axes"
     ):
         stems = [word[:-2], word[:-1]]

@@ -226,7 +226,8 @@ class _Writer:
         if len(phrase.among) == 1 or (phrase.among and phrase.deixis is Deixis.IT):
             return among
         # "It" may be about something long gone, so it is no reason to believe in a faint gesture.
-        prior = {Deixis.NONE: "gesture", Deixis.THAT: "that", Deixis.IT: ""}[phrase.deixis]
+        that = "bare" if phrase.blank else "that"
+        prior = {Deixis.NONE: "gesture", Deixis.THAT: that, Deixis.IT: ""}[phrase.deixis]
         return self._add(Step(Op.CHOOSE, among, prior=prior))
 
     def _test(self, subject: int, predicate: Phrase, chooses_anchor: bool) -> int:
@@ -323,6 +324,9 @@ class _Writer:
                 self._or, [self._link(source, each, replace(use, presumed=False)) for each in links]
             )
         prior = use.prior("relation")
+        # Few things are on or in any one other, so even to ask whether one is makes it likelier.
+        if relation in SUPPORTS and (use.presumed or use.outermost):
+            prior = "support" if use.presumed and use.definite else "relation"
         if relation in ("on", "in") and is_floor(anchor.name):
             return self._place(source, "floor", prior)
         if relation == "on" and anchor.name == "wall":

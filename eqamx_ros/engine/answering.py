@@ -8,7 +8,7 @@ from math import prod
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.query import Deixis, Intent
-from eqamx_ros.core.request import COUNTING, SOMEBODY, Link, Phrase, Request
+from eqamx_ros.core.request import COUNTING, Phrase, Request
 from eqamx_ros.core.surfaces import is_floor
 from eqamx_ros.core.terms import Perspective, Role, Status
 from eqamx_ros.engine import sentences
@@ -208,9 +208,6 @@ class Responder(Grounder):
         name, shown = request.target.name, request.second or Phrase(deixis=Deixis.THAT)
         showing = Request(Intent.REPLY, shown)
         verdict = self.solver.solve(showing)
-        if self.in_doubt(verdict):  # a thing may be held up, and not pointed at
-            held = self.solver.solve(Request(Intent.REPLY, Phrase(links=(Link("held", Phrase(SOMEBODY)),))))
-            verdict = held if held.status is Status.ANSWERED and not self.in_doubt(held) else verdict
         if answer := self._unsettled(showing, verdict, Topic(replace(request, second=shown), shown, True)):
             return answer
         referent = verdict.objects[0]._replace(said=name)

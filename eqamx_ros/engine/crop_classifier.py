@@ -1,7 +1,10 @@
-"""A closer look at one object by the namer, for when its name or its colour is in doubt."""
+"""A closer look at some objects by the namer, for their names and their colours."""
+
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats, area
@@ -16,23 +19,34 @@ _THINNEST = 0.5  # the least share that a crop's side has of the other
 
 
 class CropClassifier:
-    """Gives the vector that `Naming` weighs. Each costs a pass of SigLIP, so the last scene's are kept."""
+    """Gives `ProgramTensors.crops`. Each costs a pass of SigLIP, so the last scene's are kept."""
 
     def __init__(self, encoders: Encoders) -> None:
         self._encoders = encoders
         self._objects: SceneObjects | None = None
-        self._looks: dict[tuple[int, int], Tensor] = {}
+        self._looks: dict[tuple[int, str], Tensor] = {}
 
-    def look(self, scene: Scene, number: int, views: int) -> Tensor:
-        """(LOOK_DIM,), from so many of the views in which the object is largest, the colour ones first."""
+    def looks(self, scene: Scene, wanted: Mapping[int, int]) -> Tensor:
+        """(n, LOOK_DIM) for n objects' numbers, each the mean over so many of its views."""
         if scene.objects is not self._objects:
             self._objects, self._looks = scene.objects, {}
-        boxes = {view: scene.boxes[number, VIEWS.index(view)] for view in scene.pixel_boxes(number)}
-        best = sorted(boxes, key=lambda view: (scene.frames[view].grey, -area(boxes[view])[0]))[:views]
-        if (key := (number, len(best))) not in self._looks:
-            crops = [cut_out(scene.frames[view].rgb, boxes[view]) for view in best]
-            self._looks[key] = self._encoders.crop_look(crops)
-        return self._looks[key]
+        keys = [
+            [(number, view) for view in _best_views(scene, number)[:most]] for number, most in wanted.items()
+        ]
+        if new := [key for own in keys for key in own if key not in self._looks]:
+            crops = [cut_out(scene.frames[view].rgb, _box(scene, number, view)) for number, view in new]
+            self._looks.update(zip(new, self._encoders.crop_looks(crops), strict=True))
+        return torch.stack([torch.stack([self._looks[key] for key in own]).mean(0) for own in keys])
+
+
+def _best_views(scene: Scene, number: int) -> list[str]:
+    """Those that show an object, the colour ones first, and of those the one in which it is largest."""
+    views = scene.pixel_boxes(number)
+    return sorted(views, key=lambda view: (scene.frames[view].grey, -area(_box(scene, number, view))[0]))
+
+
+def _box(scene: Scene, number: int, view: str) -> Floats:
+    return scene.boxes[number, VIEWS.index(view)]
 
 
 def cut_out(rgb: Rgb, box: Floats) -> Rgb:

@@ -247,9 +247,9 @@ class Engine:
     def solver(self, scene: Scene) -> Solver:
         """What answers a `Request` about the scene."""
         taught = {name: partial(self.memory.find, scene, name) for name in self.memory.names}
-        look = partial(self._crops.look, scene)
+        looks = partial(self._crops.looks, scene)
         network = self._graphs or self.network
-        return Solver(network, self.lexicon, self.settings, scene.objects_with_depth, look, taught)
+        return Solver(network, self.lexicon, self.settings, scene.objects_with_depth, looks, taught)
 
 
 def _check_object(method: str, scene: object, item: object) -> None:

@@ -25,7 +25,7 @@ from eqamx_ros.model.executor import Steps
 from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.network import VIEW_ORDER, ProgramTensors, Views
 from eqamx_ros.model.objects import SceneObjects
-from eqamx_ros.model.outcome import Outcome, Tallied
+from eqamx_ros.model.outcome import Outcome
 from eqamx_ros.model.settings import Settings
 from eqamx_ros.model.words import Words
 
@@ -86,25 +86,19 @@ class GpuScenes:
 
 
 class GpuAnswers:
-    """A network's `answer` and `conclude` for a `Solver`, whose tensors are on the host."""
+    """A network's `answer` for a `Solver`, whose tensors are on the host."""
 
     def __init__(self, network: Any, device: torch.device, backend: str) -> None:
         self._answer = Replayer(network.answer, device, backend)
-        self._conclude = Replayer(network.conclude, device, backend)
 
     def answer(self, scene: SceneObjects, program: ProgramTensors) -> Outcome:
         """See `Network.answer`."""
         return self._answer(scene, padded(program))
 
-    def conclude(self, scene: SceneObjects, program: ProgramTensors, tallied: Tallied) -> Outcome:
-        """See `Network.conclude`."""
-        return self._conclude(scene, padded(program), tallied)
-
     def warm_up(self, scene: SceneObjects, program: ProgramTensors) -> None:
         """Capture the graphs for every program about a scene of so many cameras, given a short one."""
         for count in STEP_COUNTS:
-            longer = padded(program, count)
-            self.conclude(scene, longer, self.answer(scene, longer).tallied)
+            self.answer(scene, padded(program, count))
 
 
 def padded(program: ProgramTensors, least_steps: int = 0) -> ProgramTensors:

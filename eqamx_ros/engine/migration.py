@@ -44,11 +44,9 @@ def migrate(old: Saved, shipped: Saved) -> Saved:
     names, words = _words(old, shipped)
     options = shipped.config.options | {"names": names}
     weights = shipped.weights | words
-    settings, detector = shipped.config.settings, _strengthened(words["words.detector"], shipped.weights)
+    detector = _strengthened(words["words.detector"], shipped.weights)
     if not torch.equal(detector, words["words.detector"]):
         weights |= {"words.detector": detector} | _naming(shipped.weights)
-        # Much of a lesson is in the namer's vector, so the crop is always worth a look.
-        settings = replace(settings, thresholds=replace(settings.thresholds, sure=1.0))
     for reader in _READERS:
         weights |= _part(old.weights, f"{reader}.", f"{reader}.")
     if digest(old.weights, _COLOR_HEAD) != RELEASED[_COLOR_HEAD]:
@@ -56,9 +54,7 @@ def migrate(old: Saved, shipped: Saved) -> Saved:
         options["quantize"] = old.config.options.get("quantize", True)
     if digest(old.weights, _JUDGES) != RELEASED[_JUDGES]:
         weights |= _judges(old.weights)
-    config = replace(
-        shipped.config, encoders=old.config.encoders, options=options, checksums={}, settings=settings
-    )
+    config = replace(shipped.config, encoders=old.config.encoders, options=options, checksums={})
     # A bundle also holds buffers that are no weights.
     return Saved(config, {key: weights[key] for key in shipped.weights})
 

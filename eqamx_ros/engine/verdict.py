@@ -9,6 +9,7 @@ from torch import Tensor
 
 from eqamx_ros.core.places import STATES
 from eqamx_ros.core.program import COMPARISONS, Ask, Presumes, Program
+from eqamx_ros.core.query import Deixis
 from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Perspective, Role, Status
 from eqamx_ros.core.writer import write_program
@@ -21,12 +22,13 @@ from eqamx_ros.model.settings import Priors, Settings
 from eqamx_ros.model.torchscript import unprofiled
 
 _MOST_CANDIDATES = 6
-_MOST_CROPS = 3  # of the things in a list; each costs a pass of the namer
+_MOST_CROPS = 6  # of the things in a list; each costs a pass of the namer
 _SIDES = (Perspective.SPEAKER, Perspective.OBSERVER)
 _SEVERAL = (Ask.GATHER, Ask.LIST)
+_ABOUT_ONE = (Ask.NAME, Ask.COLOR, Ask.LOCATE)
 
-# Gives the namer's vector of an object's crops, from its number and the number of views to cut them from.
-CropLook = Callable[[int, int], Tensor]
+# Gives the namer's vectors (n, LOOK_DIM) of n objects, from each one's number and how many views to crop.
+CropLooks = Callable[[Mapping[int, int]], Tensor]
 
 
 class Description(NamedTuple):
@@ -78,13 +80,13 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Solver:
-    """Answers requests about one scene. Without `crop_look` no object is looked at more closely."""
+    """Answers requests about one scene. Without `crop_looks` no object is looked at more closely."""
 
     network: Any
     lexicon: Lexicon
     settings: Settings
     objects: SceneObjects
-    crop_look: CropLook | None = None
+    crop_looks: CropLooks | None = None
     # For each taught name, what gives the probability (objects,) that each object is the one taught.
     taught: Mapping[str, Callable[[], Tensor]] = field(default_factory=dict)
 
@@ -98,12 +100,12 @@ class Solver:
         tensors = self.tensors(program, focus)
         with torch.no_grad(), unprofiled():
             outcome = self.network.answer(self.objects, tensors)
-            if self.crop_look and (wanted := self._crops_wanted(request, program, outcome)):
-                looks = {number: self.crop_look(number, views) for number, views in wanted.items()}
-                crops = next(iter(looks.values())).new_zeros(tensors.crops.shape)  # a GPU's stay on it
-                for number, look in looks.items():
+            if self.crop_looks and (wanted := _crops_wanted(request, program, outcome)):
+                looks = self.crop_looks(wanted)
+                crops = looks.new_zeros(tensors.crops.shape)  # a GPU's stay on it
+                for number, look in zip(wanted, looks, strict=True):
                     crops[number] = look
-                outcome = self.network.conclude(self.objects, tensors._replace(crops=crops), outcome.tallied)
+                outcome = self.network.answer(self.objects, tensors._replace(crops=crops))
         return self._decide(request, program, outcome)
 
     def tensors(self, program: Program, focus: int | None = None) -> ProgramTensors:
@@ -124,20 +126,6 @@ class Solver:
             torch.zeros_like(self.objects.looks),
         )
 
-    def _crops_wanted(self, request: Request, program: Program, outcome: Outcome) -> dict[int, int]:
-        """From how many views to crop each object of which something is asked that is not sure already."""
-        tallied, ask = outcome.tallied, program.ask
-        unnamed = ask is Ask.LOCATE and not (request.target.name or request.target.among)
-        if ask in (Ask.COLOR, Ask.IS_COLOR):
-            chances, views = outcome.colors, 1
-        elif ask in (Ask.NAME, Ask.LIST) or (unnamed and tallied.clear >= 0.5):
-            chances, views = outcome.names, len(VIEWS) if ask is Ask.NAME else 1
-        else:
-            return {}
-        asked = _members(tallied.fitting) if ask is Ask.LIST else [int(tallied.referent.argmax())]
-        unsure = [at for at in asked if chances[at].max() < self.settings.thresholds.sure]
-        return {int(tallied.objects[at]): views for at in unsure[:_MOST_CROPS] if tallied.found > 0.5}
-
     def _decide(self, request: Request, program: Program, outcome: Outcome) -> Verdict:
         tallied, descriptions = outcome.tallied, self._descriptions(outcome)
         # "How many are left of that" is about "that", and so a follow-up's "it" means the same.
@@ -152,9 +140,12 @@ class Solver:
         rivals = ranked.indices[
             ranked.values >= self.settings.thresholds.rival_share * pointer.max()
         ].tolist()
+        pointed = (doubted or request.target).deixis is Deixis.THAT and program.ask in _ABOUT_ONE
+        torn = pointed and bool(ranked.values[1] >= self.settings.thresholds.close_rival * ranked.values[0])
+        clear = bool(tallied.clear >= 0.5) and not torn
         if tallied.found <= 0.5:
             status = Status.NOT_FOUND
-        elif tallied.clear >= 0.5 or _all_alike(request, program.ask, [descriptions[at] for at in rivals]):
+        elif clear or _all_alike(request, program.ask, [descriptions[at] for at in rivals]):
             status = Status.ANSWERED
         else:
             status = Status.AMBIGUOUS
@@ -203,6 +194,18 @@ def program_steps(program: Program, priors: Priors, device: torch.device) -> tup
     side = _SIDES.index(program.perspective) if program.perspective in _SIDES else None
     asked = (whole(side if name == "side" else getattr(program, name)) for name in Question._fields)
     return Steps(**columns, gain=torch.tensor(gains, device=device)), Question(*asked)
+
+
+def _crops_wanted(request: Request, program: Program, outcome: Outcome) -> dict[int, int]:
+    """From how many views to crop the objects that a name may fit, and those to be described."""
+    tallied, ask = outcome.tallied, program.ask
+    wanted = dict.fromkeys(outcome.doubted.nonzero()[:, 0].tolist(), 1)
+    unnamed = ask is Ask.LOCATE and not (request.target.name or request.target.among) and tallied.clear >= 0.5
+    if (unnamed or ask in (Ask.NAME, Ask.LIST, Ask.COLOR, Ask.IS_COLOR)) and tallied.found > 0.5:
+        asked = _members(tallied.fitting) if ask is Ask.LIST else [int(tallied.referent.argmax())]
+        views = len(VIEWS) if ask is Ask.NAME else 1
+        wanted |= {int(tallied.objects[at]): views for at in asked[:_MOST_CROPS]}
+    return wanted
 
 
 def _all_alike(request: Request, ask: Ask, rivals: Sequence[Description]) -> bool:
@@ -256,7 +259,9 @@ def _of_several(request: Request) -> bool:
 def _objects(request: Request, program: Program, outcome: Outcome) -> list[tuple[int, Role, Tensor]]:
     """Places in `Tallied.objects`, each with its role and the scores that it was chosen by."""
     tallied, ask = outcome.tallied, program.ask
-    anchored = program.anchor is not None and bool(tallied.anchor.max() > 0)
+    anchored = program.anchor is not None and bool(
+        tallied.filled[program.anchor] > 0.5 or (program.presumes_anchor and tallied.anchor.max() > 0)
+    )
     if ask in _SEVERAL or (ask is Ask.COLOR and _of_several(request)):
         return [(at, Role.REFERENT, tallied.fitting) for at in _members(tallied.fitting)]
     if program.presumes_target and ask is not Ask.COMPARE:

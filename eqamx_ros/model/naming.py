@@ -9,10 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from eqamx_ros.core.terms import COLORS
 from eqamx_ros.model.encoders.siglip import LOGIT_BIAS, LOGIT_SCALE
 from eqamx_ros.model.layers import Contest, mlp
 from eqamx_ros.model.objects import SceneObjects, mean_over_views, object_overlaps
-from eqamx_ros.model.settings import Evidence
+from eqamx_ros.model.settings import Evidence, Thresholds
 from eqamx_ros.model.words import Words
 
 SHORTLIST = 24  # objects that are weighed for one name, and so the most that can be counted
@@ -31,8 +32,9 @@ class NameCues(NamedTuple):
 class NameShortlist(nn.Module):
     """Gathers `NameCues`. It has no weights."""
 
-    def __init__(self) -> None:
+    def __init__(self, thresholds: Thresholds) -> None:
         super().__init__()
+        self.unlike_body = thresholds.unlike_body
         self.shortlist, self.look_scale, self.look_bias = SHORTLIST, LOGIT_SCALE, LOGIT_BIAS
 
     def forward(
@@ -87,7 +89,9 @@ class NameShortlist(nn.Module):
         ]
         cues = torch.stack([cue.expand_as(detected) for cue in scores + own], -1)
         promise = detected + 0.2 * (looked - rivals.look_total) + 6 * coded.exp() + 3 * thing.sigmoid()
-        allowed = scene.valid & ((words.human[:, None] > 0) | (scene.person < 0))
+        # What is worn or held is often taken for a part of the person, but the detector knows better.
+        no_body = (scene.person < 0) | (detected > rivals.body + self.unlike_body)
+        allowed = scene.valid & ((words.human[:, None] > 0) | no_body)
         objects = promise.masked_fill(~allowed, -1e4).topk(self.shortlist).indices
         pairs = []
         for at in range(objects.shape[0]):
@@ -143,11 +147,17 @@ class NameFit(nn.Module):
 class Naming(nn.Module):
     """Pools the detector, the namer, the codes and any crop of an object into its name and its colour."""
 
+    color_priors: Tensor
+
     def __init__(self, evidence: Evidence) -> None:
         super().__init__()
-        self.look_scale = LOGIT_SCALE
+        self.look_scale, self.motley = LOGIT_SCALE, evidence.motley
         self.color_weights = [evidence.pixels, evidence.detector, evidence.namer, evidence.crop]
-        self.trust = mlp(3, 16, 4)
+        priors = torch.tensor([evidence.brown * (color == "brown") for color in COLORS])
+        self.register_buffer("color_priors", priors, persistent=False)
+        self.trust = mlp(6, 16, 4)
+        # The codes can be sure and wrong of a thing unlike all that they know, so their veto has a limit.
+        self.least_odds = nn.Parameter(torch.tensor(-1.0))
 
     def forward(
         self,
@@ -159,11 +169,15 @@ class Naming(nn.Module):
         words: Words,
     ) -> Tensor:
         """Logits (n, names) for fields of n `SceneObjects`. `crops` (n, LOOK_DIM) is 0 where none was cut."""
-        cropped = (crops != 0).any(-1).to(certainty.dtype)
-        cues = torch.stack([certainty * 2, certainty.clamp(1e-3, 1 - 1e-3).logit() / 3, cropped], -1)
-        detector, codes, namer, crop = functional.softplus(self.trust(cues)).split(1, -1)
-        detected = (detector * vectors + codes * name_vectors) @ words.detector.T
-        return detected + (namer * looks + crop * crops) @ words.namer.T * (self.look_scale / 2)
+        scale = self.look_scale / 2
+        detected, coded = vectors @ words.detector.T, (name_vectors @ words.detector.T).log_softmax(-1)
+        looked, cropped = looks @ words.namer.T * scale, crops @ words.namer.T * scale
+        judges = torch.stack([detected, torch.logaddexp(coded, 4 * self.least_odds), looked, cropped], -1)
+        # A judge is trusted by how far its favourite stands out, and by how sure the codes are.
+        leads = (judges.amax(-2) - judges.mean(-2)) / 4
+        cues = torch.stack([certainty * 2, certainty.clamp(1e-3, 1 - 1e-3).logit() / 3], -1)
+        trust = functional.softplus(self.trust(torch.cat([cues, leads], -1)))
+        return (judges * trust[..., None, :]).sum(-1)
 
     def colors(
         self,
@@ -179,7 +193,8 @@ class Naming(nn.Module):
         The frozen encoders know that a banana is yellow and a shaded cup white, where pixels mislead.
         """
         weights = self.color_weights
-        told = weights[1] * vectors @ detector.T
-        told = told + (weights[2] * looks + weights[3] * crops) @ namer.T * self.look_scale
+        logits = weights[0] * pixel_colors[:, :-1] + weights[1] * vectors @ detector.T + self.color_priors
+        logits = logits + (weights[2] * looks + weights[3] * crops) @ namer.T * self.look_scale
         # They have no word on whether a thing has no one colour.
-        return (weights[0] * pixel_colors + torch.cat([told, told.amax(1, True)], 1)).softmax(1)
+        motley = pixel_colors[:, -1:] - pixel_colors[:, :-1].logsumexp(1, True) + self.motley
+        return torch.cat([logits.log_softmax(1), motley], 1).softmax(1)

@@ -14,6 +14,7 @@ from torch.nn import functional
 from eqamx_ros.core.boxes import MATCH_IOU
 from eqamx_ros.core.speaker import EYE, KNUCKLE
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.model.aim import Aim
 from eqamx_ros.model.cohort import Cohort
 from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.executor import Executor, Steps
@@ -23,6 +24,7 @@ from eqamx_ros.model.gesture import Gesture, GestureReader
 from eqamx_ros.model.layers import pick
 from eqamx_ros.model.mask import MaskHead
 from eqamx_ros.model.matcher import MATCHED, Matcher, Traits
+from eqamx_ros.model.name_check import CropCues, NameCheck
 from eqamx_ros.model.naming import NameCues, NameFit, NameShortlist, Naming
 from eqamx_ros.model.objectness import BoxFacts, Objectness
 from eqamx_ros.model.objects import (
@@ -34,7 +36,7 @@ from eqamx_ros.model.objects import (
     object_overlaps,
     pick_sightings,
 )
-from eqamx_ros.model.outcome import Calibration, Conclusion, Outcome, Question, Tallied, Tally
+from eqamx_ros.model.outcome import Calibration, Conclusion, Outcome, Question, Tally
 from eqamx_ros.model.places import Places
 from eqamx_ros.model.pointing import Pointing
 from eqamx_ros.model.reader import QuestionReader
@@ -82,8 +84,10 @@ class Network(nn.Module):
         self.gesture_reader, self.hand_reader, self.face_reader = (GestureReader() for _ in range(3))
         self.vq_fusion, self.objectness = VQFusion(quantize), Objectness()
         self.geometry, self.pointing, self.places = Geometry(), Pointing(), Places()
+        self.aim = Aim(settings.aiming)
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
-        self.shortlist, self.name_fit, self.naming = NameShortlist(), NameFit(), Naming(settings.evidence)
+        self.shortlist, self.name_fit = NameShortlist(settings.thresholds), NameFit()
+        self.name_check, self.naming = NameCheck(settings.thresholds), Naming(settings.evidence)
         self.mask_head, self.cohort = MaskHead(), Cohort()
         self.executor, self.tally = Executor(), Tally(settings.priors)
         self.conclusion, self.calibration = Conclusion(), Calibration()
@@ -170,22 +174,26 @@ class Network(nn.Module):
             surroundings=self.places.contacts(
                 views.view, detections.half_size, detections.beneath, detections.patches
             ),
+            gesture=gesture,
         )
 
     @exported
     def answer(self, scene: SceneObjects, program: ProgramTensors) -> Outcome:
         """Estimate the facts that the program needs, run it on them, and count the outcomes."""
-        objects, facts = self.facts(scene, program)
+        cues = self.name_cues(scene, program.names)
+        fits, counts = self.name_fit(cues)
+        asked = (program.names.detector != 0).any(1, True)  # a slot that holds no name has a vector of zeros
+        doubts = (self.name_check.doubted(fits, counts) * asked).flatten()
+        doubted = torch.zeros_like(scene.thing).index_add(0, cues.objects.flatten(), doubts) > 0
+        crops = self.crop_cues(fits, counts, program.crops[cues.objects], program.names)
+        fits, counts = self.name_check(fits, counts, crops)
+        unfit = fits.new_full([fits.shape[0], scene.valid.shape[0]], -30.0)
+        fits = torch.where(asked, unfit.scatter(1, cues.objects, fits), unfit)
+        objects, facts = self.facts(scene, program, fits, counts)
         # With no speaker in sight, left and right are the picture's.
         question = program.question
         side = torch.where((question.side < 0) & ~scene.speaker_seen, 1, question.side)
         tallied = self.tally(self.executor(facts, program.steps), facts, question, side, objects)
-        return self.conclude(scene, program, tallied)
-
-    @exported
-    def conclude(self, scene: SceneObjects, program: ProgramTensors, tallied: Tallied) -> Outcome:
-        """The last part of `answer`, which names the objects. It alone need run again with more crops."""
-        objects, question = tallied.objects, program.question
         names = self.naming(
             scene.vectors[objects],
             scene.looks[objects],
@@ -194,10 +202,10 @@ class Network(nn.Module):
             program.crops[objects],
             program.vocabulary,
         ).softmax(1)
-        colors = functional.normalize(self._colors(scene, program, objects)[:, :-1], p=1.0, dim=1)
+        colors = functional.normalize(facts.colors[:, :-1], p=1.0, dim=1)
         value, chance = self.conclusion(tallied, question, names, colors)
         confidence = self.calibration(question.ask, torch.stack([chance, tallied.found, tallied.clear])[None])
-        return Outcome(tallied, value, chance, confidence[0].sigmoid(), names, colors)
+        return Outcome(tallied, value, chance, confidence[0].sigmoid(), names, colors, doubted)
 
     def judge_boxes(self, detections: Detections) -> tuple[Tensor, BoxFacts]:
         """The codes of a batch of detections, and the facts that they support."""
@@ -208,19 +216,23 @@ class Network(nn.Module):
         """How each name scores on the objects that it may fit."""
         return self.shortlist(scene, names, self.words.levels(names), self.words.namer)
 
-    def facts(self, scene: SceneObjects, program: ProgramTensors) -> tuple[Tensor, Facts]:
-        """The rows of the objects that bear most on a program, and what is estimated of them."""
-        cues = self.name_cues(scene, program.names)
-        fits, counts = self.name_fit(cues)
-        fits = fits.new_full([fits.shape[0], scene.valid.shape[0]], -30.0).scatter(1, cues.objects, fits)
-        # A slot that holds no name has a vector of zeros.
-        asked = (program.names.detector != 0).any(1, True)
+    def crop_cues(self, fits: Tensor, counts: Tensor, crops: Tensor, names: Words) -> CropCues:
+        """How each name scores on the crops of its shortlist, given what `name_fit` makes of it."""
+        return self.name_check.cues(fits, counts, crops, names.namer, self.words.namer)
+
+    def facts(
+        self, scene: SceneObjects, program: ProgramTensors, fits: Tensor, counts: Tensor
+    ) -> tuple[Tensor, Facts]:
+        """The rows of the objects that bear most on a program, and what is estimated of them.
+
+        `fits` (names, objects) and `counts` are the logits of `Facts.name_fits` and `name_counts`.
+        """
         thing, focused = scene.thing.sigmoid(), program.focus.sum() > 0
-        meant = torch.where(focused, functional.pad(program.focus, (0, 1)), scene.meant)
+        meant = torch.where(focused, program.focus, scene.meant[:-1])
         whole = torch.maximum(
             thing, mean_over_views(scene.sightings.whole, scene.sightings.seen).sigmoid() * scene.valid
         )
-        bearing = (thing + whole) / 2 + 2 * meant[:-1].sqrt() + 3 * (fits.sigmoid().sqrt() * asked).sum(0)
+        bearing = (thing + whole) / 2 + 2 * meant.sqrt() + 3 * fits.sigmoid().sqrt().sum(0)
         bearing = bearing + 9 * (program.given / program.given.sum(1, True).clamp_min(1).sqrt()).sum(0)
         objects = bearing.topk(self.weighed).indices
         sightings = pick_sightings(scene.sightings, objects[None])
@@ -230,7 +242,16 @@ class Network(nn.Module):
         places, comparisons = self.relations(sightings, mean_codes[None], shelf[None], quarters[None])
         same = object_overlaps(sightings.boxes[0])[0] > self.match_iou
         placed, states = self.places(scene, objects, program.names.detector, fits[:, objects])
+        colors = self.naming.colors(
+            scene.pixel_colors[objects],
+            scene.vectors[objects],
+            scene.looks[objects],
+            program.crops[objects],
+            self.words.detector_colors,
+            self.words.namer_colors,
+        )
         layouts = (sightings.layout[0] + sightings.picture_layout[0])[..., 3:6]
+        in_focus = functional.normalize(functional.pad(program.focus[objects], (0, 1)), p=1.0, dim=0)
         return objects, Facts(
             thing=thing[objects],
             whole=whole[objects],
@@ -238,21 +259,11 @@ class Network(nn.Module):
             given=program.given[:, objects],
             name_fits=fits[:, objects],
             name_counts=counts.exp(),
-            colors=self._colors(scene, program, objects),
+            colors=colors,
             spots=mean_over_views(layouts.transpose(1, 2), sightings.seen[0, :, None]),
             places=torch.cat([places[0], states.expand(2, -1, -1)], -1),
             comparisons=torch.cat([comparisons[0], placed.expand(2, -1, -1, -1)], -1),
-            meant=functional.normalize(torch.cat([meant[objects], meant[-1:]]), p=1.0, dim=0),
-        )
-
-    def _colors(self, scene: SceneObjects, program: ProgramTensors, objects: Tensor) -> Tensor:
-        return self.naming.colors(
-            scene.pixel_colors[objects],
-            scene.vectors[objects],
-            scene.looks[objects],
-            program.crops[objects],
-            self.words.detector_colors,
-            self.words.namer_colors,
+            meant=torch.where(focused, in_focus, self.aim(scene, objects, states)),
         )
 
     def _box_facts(self, detections: Detections, codes: Tensor) -> BoxFacts:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.layers import mlp, overlaps, soft_log
 from eqamx_ros.model.surroundings import Surroundings
 from eqamx_ros.model.words import Rivals
@@ -64,6 +65,7 @@ class SceneObjects(NamedTuple):
     name_certainty: Tensor  # (objects,) the probability of the likeliest of them
     picture_looks: Tensor  # (cameras, LOOK_DIM) the namer's vector of each whole picture
     surroundings: Surroundings
+    gesture: Gesture  # of the same cameras as those two
 
 
 def pick_sightings(sightings: Sightings, objects: Tensor) -> Sightings:

@@ -60,6 +60,7 @@ class Outcome(NamedTuple):
     confidence: Tensor  # () the calibrated probability that the answer is right
     names: Tensor  # (n, vocabulary) probabilities
     colors: Tensor  # (n, colours) probabilities
+    doubted: Tensor  # (objects,) bool: a crop would help to tell whether one of the program's names fits it
 
 
 class Calibration(nn.Module):
@@ -223,7 +224,7 @@ class Tally(nn.Module):
 
 
 class Conclusion(nn.Module):
-    """Gives the answers that are a name or a colour. A crop changes these, and none of the worlds."""
+    """Gives the answers that are a name or a colour."""
 
     def __init__(self) -> None:
         super().__init__()

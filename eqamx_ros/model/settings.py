@@ -31,16 +31,27 @@ class CloseUps:
 
 
 @dataclass(frozen=True)
+class Aiming:
+    """How depth and a held thing change what a gesture means."""
+
+    spread: float = 0.3  # radians off the arm's ray in space, at which a thing's odds fall by 2 ** power
+    power: float = 2.0
+    shown: float = 0.8  # the probability that somebody who holds a thing, and points at none, means it
+
+
+@dataclass(frozen=True)
 class Priors:
     """How many times likelier a speaker is to say some words when they fit a thing than when they do not."""
 
     name: float = 2.0
-    color: float = 4.0
+    color: float = 6.0
     place: float = 5.0
     relation: float = 3.0
+    support: float = 6.0  # "the cup on the tray"
     anchor: float = 6.0  # the name of a landmark, which is hardly chosen unless it is there
     gesture: float = 4.0  # any description, when it fits what the speaker points or looks at
     that: float = 10.0  # one with "that"
+    bare: float = 2.0  # "that" with no description, when a gesture shows and not none
     unique: float = 2.5  # "the mug", when there is one and not several
     plural: float = 3.0  # "how many", when there are several and not one
 
@@ -49,10 +60,12 @@ class Priors:
 class Evidence:
     """The weight of each judge's log probability of a colour."""
 
-    pixels: float = 0.9
-    detector: float = 0.9
-    namer: float = 0.1
-    crop: float = 0.5
+    pixels: float = 0.5
+    detector: float = 1.75
+    namer: float = 0.12
+    crop: float = 0.38
+    brown: float = 1.3  # added to its logit: people call wood brown, where the judges say black, red or white
+    motley: float = -3.0  # and to that of no one colour, which shading and print make too likely
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,10 @@ class Thresholds:
     least_match: float = -2.0  # logit; a pair that is each other's best choice is likelier than it says
     match_weight: float = 0.5  # of the matches, against the gesture reader's view of the cameras' sides
     stiffness: float = 0.4  # ridge on the map between two views' layouts, so that few matches cannot fold it
-    sure: float = 0.9  # a name or colour this likely is not worth a crop
+    unlike_body: float = 0.3  # by which a name must beat every body part, to fit a box on a person
+    least_doubt: float = 0.04  # p(1 - p) of a name's fitting an object, for that to be worth a crop
     rival_share: float = 0.25  # of the best object's probability, to be offered as another that may be meant
+    close_rival: float = 0.85  # and for a gesture to be too unclear to act on
     denied_place: float = 0.7  # the most confidence that "no, it is not on the tray" can have
     lost_for_good: float = 0.75  # the confidence that a thing which is not found again has really gone
     same_look: float = 0.93  # cosine above which a box elsewhere is an earlier object that has moved
@@ -91,6 +106,7 @@ class Settings:
 
     budget: Budget = field(default_factory=Budget)
     close_ups: CloseUps = field(default_factory=CloseUps)
+    aiming: Aiming = field(default_factory=Aiming)
     priors: Priors = field(default_factory=Priors)
     evidence: Evidence = field(default_factory=Evidence)
     thresholds: Thresholds = field(default_factory=Thresholds)

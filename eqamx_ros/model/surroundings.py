@@ -111,6 +111,21 @@ def depth_cues(boxes: Tensor, half_size: Tensor, points: Tensor) -> tuple[Tensor
     return torch.stack(own, -1) * known[..., None], torch.stack(pairs, -1) * both[..., None]
 
 
+def surface_points(boxes: Tensor, half_size: Tensor, points: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """In each of boxes (views, n, 4), the point (views, n, 3) than which that `share` are nearer.
+
+    The second result, (views, n), is whether the box has any depth.
+    """
+    steps = (torch.arange(4, device=boxes.device) + 0.5) / 4
+    square = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1).flatten(0, 1)
+    spots = torch.lerp(boxes[:, :, None, :2], boxes[:, :, None, 2:], square) / half_size[:, None, None]
+    found = _sampled(points, spots)
+    count = _known(found).sum(-1, True)
+    order = found.norm(2, -1).masked_fill(~_known(found), 1e4).argsort(-1)
+    chosen = order.gather(-1, (count * share).long())[..., None].expand(-1, -1, -1, 3)
+    return found.gather(2, chosen)[:, :, 0], count[..., 0] > 2
+
+
 def _sampled(points: Tensor, spots: Tensor) -> Tensor:
     """The points (views, n, k, 3) at spots (views, n, k, 2) that run from -1 to 1 across the picture."""
     return functional.grid_sample(points, spots, mode="nearest", align_corners=False).permute(0, 2, 3, 1)

@@ -8,10 +8,13 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
+from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.objectness import BoxFacts
 from eqamx_ros.training.stage import Table
 
 _CLOSE_SHARE = 0.55  # of pointing hands move some of the way to their target, as people do in clutter
+_TOUCHING_SHARE = 0.1  # go all the way, and touch or hold it
+_CALLED_EXO = 0.25  # of first-person views with a hand: a robot's only camera is called exo by default
 _MOST_GAZE_LIFT = 0.4  # of a unit ray: people lower their eyes more than their heads
 _HINT_SHARE = 0.5  # of views without a pointing hand get a faint hint of one
 _LIMB_SHARE = 0.6  # of hands and forearms get a box of their own
@@ -45,6 +48,8 @@ def aim_at_photos(imagined: Table, photos: Table) -> Table:
     there = imagined["presence"] > 0
     aimed = meant.any(1) & (there[:, KNUCKLE] | there[:, EYE])
     _move_speaker(table, imagined["boxes"][rows, meant.int().argmax(1)], photos, aimed)
+    renamed = (table["view"] == VIEWS.index("ego")) & there[:, KNUCKLE] & (_chance(table) < _CALLED_EXO)
+    table["view"] = torch.where(renamed, VIEWS.index("exo"), table["view"])
     _misread(table)
     _add_limbs(table)
     hits = photos["hits"] & aimed[:, None]
@@ -82,7 +87,11 @@ def _move_speaker(table: Table, old_target: Tensor, photos: Table, aimed: Tensor
         gap = tip - tip.clamp(-half, half)
         closer = _chance(table).sqrt() * (pointing & (_chance(table) < _CLOSE_SHARE))
         back = -(tip / (tip.norm(dim=1, keepdim=True) + 1e-6)) * half * (gap == 0).all(1, True) * 0.7
-        moved = moved + (gap * closer[:, None] + back)[:, None]
+        touching = pointing & (_chance(table) < _TOUCHING_SHARE)
+        step = torch.where(
+            touching[:, None], tip + half * _noise(table, 0.4, 2), gap * closer[:, None] + back
+        )
+        moved = moved + step[:, None]
         points = torch.where(waiting[:, None, None], moved, points)
         scales, signs = torch.where(waiting, scale, scales), torch.where(waiting[:, None], sign, signs)
         origin = torch.where(pointing[:, None], points[:, KNUCKLE], points[:, EYE])

@@ -19,13 +19,16 @@ from eqamx_ros.training.stage import StageTraining, Table, draw, fields_of, join
 _LAYOUT_SCALE = (1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 1.0)  # half a metre counts like half the surface
 _LAYOUT_BOXES = 20  # of a row's boxes: the rest are junk, which the layout barely hears
 _TARGET_AREA = (0.001, 0.25)  # of a photograph: what people point at, and neither specks nor the table
+_SALIENCE = (
+    0.4  # the power of its area by which a thing is likelier to be pointed at than the many small ones
+)
 
 
 class BoxTables(NamedTuple):
     """The views of the examples, each cut down to its CHOICES likeliest boxes and their `BoxFacts`."""
 
     rendered: Table  # one row a view, in the form of an imagined one
-    targets: Table  # one row a labelled thing in a photograph; empty without photographs
+    targets: Table  # rows for each labelled thing in a photograph; empty without photographs
 
 
 @torch.no_grad()
@@ -51,9 +54,8 @@ def box_tables(network: Network, examples: Sequence[Example]) -> BoxTables:
             for thing, box in enumerate(torch.from_numpy(view.truth)):
                 size = float((box[2:] - box[:2]).prod())
                 if example.names[thing] != PERSON and _TARGET_AREA[0] < size < _TARGET_AREA[1]:
-                    targets.append(
-                        row | {"target": box, "hits": shows == thing, "frame": view.stored.half_size}
-                    )
+                    aimed = row | {"target": box, "hits": shows == thing, "frame": view.stored.half_size}
+                    targets += [aimed] * round((size / _TARGET_AREA[0]) ** _SALIENCE)
     network.eval()
     return BoxTables(stack(rendered), stack(targets) if targets else {})
 

@@ -1,7 +1,7 @@
-"""Train the two networks of naming: which objects a name fits, and which name an object has."""
+"""Train the networks of naming: which objects a name fits, and which name an object has."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eqamx_ros.core.boxes import area
-from eqamx_ros.core.images import read_image
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.engine.crop_classifier import cut_out
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.model.encoders.frozen import Encoders
+from eqamx_ros.model.name_check import CropCues
 from eqamx_ros.model.naming import NameCues
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.words import Words
@@ -82,19 +81,48 @@ def name_fit_table(
     tables = []
     for scene in scenes:
         present, absent = asker.ask(scene, rng)
+        if present:
+            cues = network.name_cues(scene.objects, lexicon.words(present + absent))
+            halved = cues._replace(cues=cues.cues.half(), pairs=cues.pairs.half())
+            tables.append(_truth(scene, present, absent, cues) | halved._asdict())
+    return joined(tables)
+
+
+@torch.no_grad()
+def name_check_table(
+    network: Network,
+    lexicon: Lexicon,
+    asker: NameAsker,
+    encoders: Encoders,
+    rng: np.random.Generator,
+    scenes: Iterable[Perceived],
+) -> Table:
+    """The same rows as the finished `name_fit` judges them, with the crops that it asks for."""
+    tables = []
+    for scene in scenes:
+        present, absent = asker.ask(scene, rng)
         if not present:
             continue
-        cues = network.name_cues(scene.objects, lexicon.words(present + absent))
-        rows = []
-        for name, objects in zip(present + absent, cues.objects, strict=True):
-            things, counted = instances(scene, name)
-            quality = functional.pad(scene.quality[objects][:, things], (0, _MOST_INSTANCES - len(things)))
-            weight = 1.0 if name in present else len(present) / len(absent)
-            rows.append(
-                {"quality": quality.half(), "count": len(things), "counted": counted, "weight": weight}
-            )
-        tables.append(stack(rows) | cues._replace(cues=cues.cues.half(), pairs=cues.pairs.half())._asdict())
+        del absent[len(present) :]  # crops are dear
+        words, crops = lexicon.words(present + absent), torch.zeros_like(scene.objects.looks)
+        cues = network.name_cues(scene.objects, words)
+        fits, counts = network.name_fit(cues)
+        if doubted := cues.objects[network.name_check.doubted(fits, counts) > 0].unique().tolist():
+            crops[doubted] = scene.crop_looks(encoders, dict.fromkeys(doubted, 1))
+        checks = network.crop_cues(fits, counts, crops[cues.objects], words)._asdict()
+        judged = {"fits": fits, "counts": counts, "allowed": cues.allowed}
+        tables.append(_truth(scene, present, absent, cues) | judged | checks)
     return joined(tables)
+
+
+def _truth(scene: Perceived, present: list[str], absent: list[str], cues: NameCues) -> Table:
+    rows = []
+    for name, objects in zip(present + absent, cues.objects, strict=True):
+        things, counted = instances(scene, name)
+        quality = functional.pad(scene.quality[objects][:, things], (0, _MOST_INSTANCES - len(things)))
+        weight = 1.0 if name in present else len(present) / len(absent)
+        rows.append({"quality": quality.half(), "count": len(things), "counted": counted, "weight": weight})
+    return stack(rows)
 
 
 class NameFitTraining(StageTraining):
@@ -105,22 +133,36 @@ class NameFitTraining(StageTraining):
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         table = joined(batch)
         cues = table["cues"] + torch.randn_like(table["cues"][:, :1]) * _CUE_NOISE
-        fits, counts = self.network(fields_of(NameCues, table | {"cues": cues}))
-        quality, present = table["quality"] * table["allowed"][..., None], table["count"] > 0
-        # Each instance is claimed by one box: the best by its overlap and by the network's own liking.
-        claims = (fits.detach()[..., None] / 2 + 4 * quality).masked_fill(quality == 0, -1e4).argmax(1)
-        claimed = torch.zeros_like(fits).scatter_add(1, claims, (quality.amax(1) > 0).float()).clamp_max(1)
-        errors = functional.binary_cross_entropy_with_logits(fits, claimed, reduction="none").sum(1)
-        hits = quality.amax(2) > 0
-        top = -fits.log_softmax(1).masked_fill(~hits, -1e4).logsumexp(1)
-        some = counts[:, 1:].logsumexp(1)
-        number = some - counts.gather(1, table["count"][:, None])[:, 0]
-        return {
-            "there": 3 * masked_mean(-torch.where(present, some, counts[:, 0]), table["weight"]),
-            "number": 0.7 * masked_mean(number, present & table["counted"]),
-            "fits": 0.4 * masked_mean(errors / table["count"].clamp_min(1).sqrt(), present),
-            "top": 0.5 * masked_mean(top, hits.any(1)),
-        }
+        return fit_losses(table, *self.network(fields_of(NameCues, table | {"cues": cues})))
+
+
+class NameCheckTraining(StageTraining):
+    """The same of `name_check_table`."""
+
+    weight_decay = 0.05
+
+    def losses(self, batch: list[Table]) -> dict[str, Tensor]:
+        table = joined(batch)
+        return fit_losses(table, *self.network(table["fits"], table["counts"], fields_of(CropCues, table)))
+
+
+def fit_losses(table: Table, fits: Tensor, counts: Tensor) -> dict[str, Tensor]:
+    """How far the two results of `NameFit` are from the truth of a table's rows."""
+    quality, present = table["quality"] * table["allowed"][..., None], table["count"] > 0
+    # Each instance is claimed by one box: the best by its overlap and by the network's own liking.
+    claims = (fits.detach()[..., None] / 2 + 4 * quality).masked_fill(quality == 0, -1e4).argmax(1)
+    claimed = torch.zeros_like(fits).scatter_add(1, claims, (quality.amax(1) > 0).float()).clamp_max(1)
+    errors = functional.binary_cross_entropy_with_logits(fits, claimed, reduction="none").sum(1)
+    hits = quality.amax(2) > 0
+    top = -fits.log_softmax(1).masked_fill(~hits, -1e4).logsumexp(1)
+    some = counts[:, 1:].logsumexp(1)
+    number = some - counts.gather(1, table["count"][:, None])[:, 0]
+    return {
+        "there": 3 * masked_mean(-torch.where(present, some, counts[:, 0]), table["weight"]),
+        "number": 0.7 * masked_mean(number, present & table["counted"]),
+        "fits": 0.4 * masked_mean(errors / table["count"].clamp_min(1).sqrt(), present),
+        "top": 0.5 * masked_mean(top, hits.any(1)),
+    }
 
 
 def naming_table(
@@ -131,11 +173,7 @@ def naming_table(
     for scene, number, name in _named_objects(scenes, names):
         objects, look = scene.objects, torch.zeros_like(scene.objects.looks[0])
         if len(rows) < cropped:
-            boxes = {view: objects.members[number, VIEWS.index(view)] for view in scene.example.views}
-            seen = [(scene.example.views[view], at) for view, at in boxes.items() if at >= 0]
-            look = encoders.crop_look(
-                [cut_out(read_image(v.path), v.stored.boxes[at].numpy()) for v, at in seen]
-            ).cpu()
+            look = scene.crop_looks(encoders, {number: len(VIEWS)})[0]
         fields = ("vectors", "looks", "name_vectors", "name_certainty")
         row = {key: getattr(objects, key)[number].half() for key in fields}
         rows.append(row | {"crops": look.half(), "name": names.index(name)})

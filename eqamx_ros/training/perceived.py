@@ -1,6 +1,6 @@
 """Examples as the trained `perceive` sees them, with each object tied to the thing that it shows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,9 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from eqamx_ros.core.boxes import MATCH_IOU, iou
+from eqamx_ros.core.boxes import MATCH_IOU, area, iou
+from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.engine.crop_classifier import cut_out
 from eqamx_ros.engine.scene_cache import as_views
+from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.sim.world import Sighting, World
@@ -52,6 +55,19 @@ class Perceived:
             prime[(most * (things == thing)).argmax()] = thing
         return things, prime
 
+    def crop_looks(self, encoders: Encoders, wanted: Mapping[int, int]) -> Tensor:
+        """As `CropClassifier.looks`, on the CPU."""
+        crops = (self._crops(number)[:most] for number, most in wanted.items())
+        return torch.stack([encoders.crop_looks(own).mean(0).cpu() for own in crops])
+
+    def _crops(self, number: int) -> list[Rgb]:
+        """An object in each view that shows it, the largest first."""
+        members = {name: self.objects.members[number, VIEWS.index(name)] for name in self.example.views}
+        views = self.example.views
+        boxes = {name: views[name].stored.boxes[at].numpy() for name, at in members.items() if at >= 0}
+        order = sorted(boxes, key=lambda name: -area(boxes[name])[0])
+        return [cut_out(read_image(views[name].path), boxes[name]) for name in order]
+
     @property
     def plain(self) -> np.ndarray:
         """Whether any of its cameras shows each thing well enough to ask about."""
@@ -86,10 +102,11 @@ def perceive_all(
             with torch.no_grad():
                 perceived = Perceived(fewer, network.perceive(as_views(fewer.views)))
             network.vq_fusion.eval()
-            yield _mistaken(network, perceived, rng) if learnt and example.record else perceived
+            yield mistaken(network, perceived, rng) if learnt and example.record else perceived
 
 
-def _mistaken(network: Network, perceived: Perceived, rng: np.random.Generator) -> Perceived:
+def mistaken(network: Network, perceived: Perceived, rng: np.random.Generator) -> Perceived:
+    """A rendered scene in which the codes misname some of the things."""
     objects, (things, _) = perceived.objects, perceived.things
     vectors, count = objects.name_vectors.clone(), len(perceived.rendered[0].things)
     for thing in np.flatnonzero(rng.random(count) < _MISTAKEN):

@@ -19,7 +19,7 @@ from eqamx_ros.data.coco import read_photos
 from eqamx_ros.data.dataset import Dataset
 from eqamx_ros.data.talk import read_talk
 from eqamx_ros.engine.lexicon import Lexicon
-from eqamx_ros.engine.verdict import Solver
+from eqamx_ros.engine.verdict import Solver, Verdict
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import CONFIG, ENCODERS, ModelConfig
 from eqamx_ros.model.encoders.cache import EncoderCache
@@ -44,8 +44,16 @@ from eqamx_ros.training.imagined_homes import imagine_home
 from eqamx_ros.training.language import LanguageTraining, language_batches
 from eqamx_ros.training.masks import MaskExamples, MaskTraining, cohort_of
 from eqamx_ros.training.matching import MatchingTraining, matching_table
-from eqamx_ros.training.names import NameAsker, NameFitTraining, NamingTraining, name_fit_table, naming_table
-from eqamx_ros.training.perceived import Perceived, perceive_all
+from eqamx_ros.training.names import (
+    NameAsker,
+    NameCheckTraining,
+    NameFitTraining,
+    NamingTraining,
+    name_check_table,
+    name_fit_table,
+    naming_table,
+)
+from eqamx_ros.training.perceived import Perceived, mistaken, perceive_all
 from eqamx_ros.training.places import prepare_places
 from eqamx_ros.training.recipe import Recipe, Schedule
 from eqamx_ros.training.relations import RelationTraining, relation_table
@@ -187,10 +195,18 @@ class Pipeline:
         ]
         return NameFitTraining(self.network.name_fit, schedule.lr, schedule.steps), batches(*sources)
 
+    def name_check(self, schedule: Schedule) -> Prepared:
+        rng, photos = np.random.default_rng(self.recipe.seed), self.perceived[1][: self.recipe.checked_photos]
+        table = partial(name_check_table, self.network, self.lexicon, self.asker, self.encoders, rng)
+        kinds = (self.new_renders, schedule.batch // 2 + 1), (photos, schedule.batch)
+        sources = [(table(_progress(scenes, "Crops")), size) for scenes, size in kinds if scenes]
+        return NameCheckTraining(self.network.name_check, schedule.lr, schedule.steps), batches(*sources)
+
     def naming(self, schedule: Schedule) -> Prepared:
-        cropped = self.recipe.crops
+        cropped, rng = self.recipe.crops, np.random.default_rng(self.recipe.seed)
+        renders = [mistaken(self.network, scene, rng) for scene in self.new_renders]
         sources, choices = [], []
-        for scenes, listed in zip(self.perceived, (default_vocabulary(), self.classes), strict=True):
+        for scenes, listed in ((renders, default_vocabulary()), (self.perceived[1], self.classes)):
             if scenes:
                 table = naming_table(scenes, listed, self.encoders, cropped)
                 first = {key: column[:cropped] for key, column in table.items()}
@@ -199,9 +215,13 @@ class Pipeline:
         return NamingTraining(self.network.naming, schedule.lr, schedule.steps, choices), batches(*sources)
 
     def calibration(self, schedule: Schedule) -> Prepared:
-        solver = partial(Solver, self.network, self.lexicon, self.config.settings)
+        def solve(trial: Trial) -> Verdict:
+            scene, settings = trial.scene, self.config.settings
+            looks = partial(scene.crop_looks, self.encoders)
+            return Solver(self.network, self.lexicon, settings, scene.objects, looks).solve(trial.request)
+
         trials = _progress(list(self.trials()), "Held-out questions")
-        table = calibration_table((t, solver(t.scene.objects).solve(t.request)) for t in trials)
+        table = calibration_table((trial, solve(trial)) for trial in trials)
         module = CalibrationTraining(self.network.calibration, schedule.lr, schedule.steps)
         return _on(table, module, schedule)
 
@@ -225,10 +245,10 @@ class Pipeline:
         return MaskTraining(self.network.mask_head, schedule.lr, schedule.steps), batches(*sources)
 
     def trials(self) -> Iterator[Trial]:
-        """Questions about the examples that no other stage has seen."""
+        """Questions about the examples that are held out."""
         rng = np.random.default_rng(self.recipe.seed)
-        held_out = [*self._held_out(self.renders), *self._held_out(self.photographs)]
-        for scene in perceive_all(self.network, held_out, rng, learnt=False):
+        photos = perceive_all(self.network, self._held_out(self.photographs), rng, learnt=False)
+        for scene in (*self.new_renders, *photos):
             yield from draw_trials(scene, self.asker, self.recipe.questions, rng)
 
     @cached_property
@@ -289,6 +309,12 @@ class Pipeline:
             for examples in (self.renders, self.photographs)
         )
         return renders, photos
+
+    @cached_property
+    def new_renders(self) -> list[Perceived]:
+        """The held-out renders, which alone show how far the codes can be trusted."""
+        rng = np.random.default_rng(self.recipe.seed)
+        return list(perceive_all(self.network, self._held_out(self.renders), rng, learnt=False))
 
     @property
     def _scene_numbers(self) -> range:

@@ -38,6 +38,7 @@ class Recipe:
     place_photos: int
     sentences: int
     crops: int
+    checked_photos: int
     masked_scenes: int
     masked_photos: int
     questions: int
@@ -62,6 +63,7 @@ class Recipe:
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             imagined_homes=min(self.imagined_homes, drawn["places"] // 24 + 2),
             sentences=min(self.sentences, drawn["question_reader"]),
+            checked_photos=min(self.checked_photos, most_steps),
             crops=min(self.crops, most_steps),
             masked_scenes=min(self.masked_scenes, most_steps),
             masked_photos=min(self.masked_photos, most_steps),
@@ -75,7 +77,7 @@ def read_recipe(path: Path | None = None) -> Recipe:
     recipe = Recipe(**settings, stages=stages)
     counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
     counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked_scenes, recipe.masked_photos]
-    counts += [recipe.imagined_homes, recipe.place_photos]
+    counts += [recipe.imagined_homes, recipe.place_photos, recipe.checked_photos]
     counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
     if (
         min(counts) <= 0

@@ -60,6 +60,7 @@ def test_tags_give_the_meaning(intent, pattern, meaning):
         ("locate", "the name[cup] anchor[left[left of]]", "left of"),
         ("locate", "the name[cup] near the name[bowl]", "cup near the bowl"),
         ("exists", "was there a name[cup] yesterday", "yesterday"),
+        ("exists", "is somebody[anyone] lying anchor[on[on] the name[floor]]", "lying"),
         ("count", "how many name[chairs] are empty", "empty"),
         ("all", "is thing[nothing] second[red[red]]", "nothing"),
         ("count", "how many name[cups] can you verb[lift]", "lift"),

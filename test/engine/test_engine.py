@@ -82,8 +82,9 @@ def test_two_fitting_objects_are_offered_and_a_reply_settles_the_earlier_questio
     scene = engine().observe(images_of(demo_lines()[-1]))
     which = engine().ask(scene, "what is the red thing")
     assert which.status == "ambiguous"
-    hat, other = {item.id: item for item in which.objects}.values()
-    assert which.sentence == f"Do you mean the red hat or the red {other.label}?"
+    first, second = {item.id: item for item in which.objects}.values()
+    assert which.sentence == f"Do you mean the red {first.label} or the red {second.label}?"
+    hat, other = (first, second) if first.label == "hat" else (second, first)
     assert engine().ask(scene, "the right one", after=which).objects[0].id == other.id
     count = engine().ask(scene, "how many things are right of the red thing")
     settled = engine().ask(scene, "the hat", after=count)
@@ -171,7 +172,7 @@ def test_asking_changes_no_scene_and_gives_the_same_answer_again():
 
 def test_a_crop_of_the_referent_shows_the_namer_what_it_is():
     answer = engine().ask(first_scene(), "what is that")
-    look = engine().solver(first_scene()).crop_look(first_scene().row(answer.objects[0].id), 3)
+    (look,) = engine().solver(first_scene()).crop_looks({first_scene().row(answer.objects[0].id): 3})
     assert (engine().lexicon.words([answer.value, "banana", "laptop", "shoe"]).namer @ look).argmax() == 0
 
 

@@ -18,7 +18,6 @@ from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.gestures import GestureFinder
 from eqamx_ros.engine.gpu import STEP_COUNTS, padded
 from eqamx_ros.engine.loading import open_model
-from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.model.encoders import cuda_graphs
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.torchscript import unprofiled
@@ -70,7 +69,7 @@ def test_a_scene_waits_for_the_device_once_and_a_question_twice_and_their_graphs
             patch.setattr(Tensor, "new_tensor", None)
             return run(), lambda: None
 
-    monkeypatch.setattr(Solver, "_crops_wanted", lambda *_: {0: 1})  # the most that a question needs
+    monkeypatch.setattr("eqamx_ros.engine.verdict._crops_wanted", lambda *_: {0: 1})
     monkeypatch.setattr(cuda_graphs, "is_gpu", lambda _: True)
     monkeypatch.setattr(cuda_graphs, "download", record)
     eager = shallow_engine(CPU, "plain")

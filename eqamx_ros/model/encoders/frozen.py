@@ -91,10 +91,6 @@ class Encoders:
         spare = next(count for count in CROP_BATCHES if count >= len(crops)) - len(crops)
         return self._crop_graphs(as_batch(squares + squares[:1] * spare))[: len(crops)]
 
-    def crop_look(self, crops: Sequence[Rgb]) -> Tensor:
-        """The mean (LOOK_DIM,) of `crop_looks`, for crops of one object."""
-        return self.crop_looks(crops).mean(0)
-
     def detector_texts(self, names: Sequence[str]) -> Tensor:
         """Unit vectors (names, TEXT_DIM) on the device."""
         return self._read_names([caption(name) for name in names])

@@ -19,6 +19,7 @@ from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.memory import twins
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import as_views
+from eqamx_ros.engine.verdict import CropLooks
 from eqamx_ros.evaluation.scoring import SceneQuestions
 from eqamx_ros.model.network import Views
 from eqamx_ros.model.objects import SceneObjects
@@ -91,7 +92,7 @@ class Example:
     scene: Scene
     views: Views
     objects: SceneObjects
-    crop_look: Callable[[int, int], Tensor]  # as `Solver`'s
+    crop_looks: CropLooks
     lessons: list[Lesson]
 
 
@@ -123,14 +124,14 @@ def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], No
         warn(f"{lesson.source} is left out: {lesson.flaw}")
     views, look = (
         as_views({view: poses[0] for view, poses in scene.poses.items()}),
-        engine.solver(scene).crop_look,
+        engine.solver(scene).crop_looks,
     )
     assert look is not None
     return Example(
         scene,
         on_cpu(views),
         on_cpu(scene.objects),
-        lambda number, cameras: look(number, cameras).cpu(),
+        lambda wanted: look(wanted).cpu(),
         [lesson for lesson in lessons if not lesson.flaw],
     )
 
@@ -163,6 +164,6 @@ def _lesson(engine: Engine, scene: Scene, line: Question) -> Lesson:
         seen = torch.tensor(scene.members)[:, at] >= 0
         referent = torch.from_numpy(iou(boxes, expected.box)[:, 0] > MATCH_IOU) & seen
     elif not expected.box and query.intent in _DESCRIBING and expected.answers:
-        verdict = replace(engine.solver(scene), crop_look=None).solve(Request.of(query))
+        verdict = replace(engine.solver(scene), crop_looks=None).solve(Request.of(query))
         referent[verdict.candidates[0].number] = True
     return Lesson(line.source, query, expected, referent)

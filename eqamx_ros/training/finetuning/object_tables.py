@@ -20,7 +20,7 @@ _CROP_WEIGHT = 4.0  # so that those few are heard among the objects with no crop
 def object_tables(examples: Sequence[Example]) -> tuple[Table, Table]:
     """The taught and the rehearsed rows. A "label" indexes COLORS.
 
-    The engine crops an object only when in doubt. So an object has a row without "crops", and
+    The engine crops an object only when it is asked about. So an object has a row without "crops", and
     some have a second with them.
     """
     taught, rehearsed = [], []
@@ -52,5 +52,7 @@ def _likeliest(things: Tensor, among: Tensor) -> Tensor:
 
 def _rows(example: Example, numbers: Tensor, crop: bool = False) -> Table:
     rows = {field: getattr(example.objects, field)[numbers] for field in _FIELDS}
-    crops = [example.crop_look(number, 1) for number in numbers.tolist()] if crop else []
-    return rows | {"crops": torch.stack(crops) if crops else torch.zeros_like(rows["looks"])}
+    crops = (
+        example.crop_looks(dict.fromkeys(numbers.tolist(), 1)) if crop else torch.zeros_like(rows["looks"])
+    )
+    return rows | {"crops": crops}
