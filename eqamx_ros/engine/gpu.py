@@ -18,7 +18,7 @@ from eqamx_ros.engine.frames import Frame
 from eqamx_ros.engine.gestures import GestureFinder
 from eqamx_ros.engine.scene_cache import EncodedView, Poses, clarity
 from eqamx_ros.model.detector import Detections, detect, stack_views
-from eqamx_ros.model.encoders.cuda_graphs import Replayer
+from eqamx_ros.model.encoders.cuda_graphs import Replayer, upload
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.pixels import as_batch, by_shape
 from eqamx_ros.model.executor import Steps
@@ -89,11 +89,12 @@ class GpuAnswers:
     """A network's `answer` for a `Solver`, whose tensors are on the host."""
 
     def __init__(self, network: Any, device: torch.device, backend: str) -> None:
-        self._answer = Replayer(network.answer, device, backend)
+        self._answer, self._device = Replayer(network.answer, device, backend), device
 
     def answer(self, scene: SceneObjects, program: ProgramTensors) -> Outcome:
         """See `Network.answer`."""
-        return self._answer(scene, padded(program))
+        # Crops' vectors are on the device, so the zeros that stand for them go there too: one graph serves.
+        return self._answer(scene, padded(program._replace(crops=upload(program.crops, self._device))))
 
     def warm_up(self, scene: SceneObjects, program: ProgramTensors) -> None:
         """Capture the graphs for every program about a scene of so many cameras, given a short one."""

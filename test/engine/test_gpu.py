@@ -47,7 +47,7 @@ def shallow_engine(device, backend):
     with shallow_towers():
         model = open_model(resource("models"), CPU, None, eager=True)
         for name, part in model.network.named_children():
-            part.to(CPU if name == "question_reader" else device)
+            part.to(CPU if name in ("question_reader", "cohort") else device)
         settings = model.config.settings
         settings = replace(settings, budget=replace(settings.budget, detector=120, namer=48))
         made = Engine(model._replace(config=replace(model.config, settings=settings)), device, backend)
@@ -57,13 +57,14 @@ def shallow_engine(device, backend):
 
 def test_a_scene_waits_for_the_device_once_and_a_question_twice_and_their_graphs_never(monkeypatch):
     """The meta device holds no values, so any read but a `download` fails. Those get the CPU's values."""
-    recorded, download = [], cuda_graphs.download
+    recorded, captured, download = [], [], cuda_graphs.download
 
     def record(buffers):
         recorded.append([buffer.clone() for buffer in download(buffers)])
         return recorded[-1]
 
     def strict_capture(run, device):
+        captured.append(run)
         with NothingFromTheHost(), monkeypatch.context() as patch:
             patch.setattr(torch, "tensor", None)  # on the meta device, these two skip their copy
             patch.setattr(Tensor, "new_tensor", None)
@@ -84,6 +85,7 @@ def test_a_scene_waits_for_the_device_once_and_a_question_twice_and_their_graphs
     graphed = shallow_engine(META, "float16")
     assert graphed.ask(graphed.observe(IMAGES), QUESTION) == expected
     assert not recorded
+    assert len(captured) == 5  # the two text towers, the scene, the program and the crops
 
 
 def test_taking_every_close_up_in_batches_gives_the_gestures_of_taking_only_those_that_count():
