@@ -30,6 +30,7 @@ _LEVEL = 0.75  # the cosine within which two normals are both up
 _WHOLE_SAMPLES = 40  # along a side of the picture
 _SQUAT = 2.0  # of its height: the deepest that a hidden side is taken to make an object
 _HIDDEN = 0.05  # of its seen depth: less than this is not worth adding
+_BEHIND = 0.08  # of the height of its far edge: how much further away an object is than it seems, at most
 _SPREAD_WEIGHT, _SYMMETRY_WEIGHT = 0.2, 12.0  # against a rectangle's area, in choosing its direction
 _GRAZING = 0.2  # the sine of the line of sight's angle with the support
 ON_PLANE = 0.008  # metres, at one metre's distance: about a depth camera's noise
@@ -162,11 +163,14 @@ def _box(points: Floats, plane: Floats | None, up: Floats) -> tuple[Floats, Floa
     footprint = np.vstack([footprint, mirrored[mirrored[:, 1] > high[1] + _HIDDEN * (high[1] - low[1])]])
 
     x = _long_side(footprint) @ level[:2]
+    # A tall far edge, seen from low down, tends to hide more, such as a handle.
+    steep, edge = abs(sight @ up), np.median(local[local[:, 1] >= np.quantile(local[:, 1], 0.95), 2]) - low[2]
+    behind = _BEHIND * edge * (1 - steep) * np.sqrt(max(0, 1 - steep**2)) * level[1]
     x = x if x[0] >= 0 else -x
     axes = np.column_stack([x, np.cross(up, x), up])
     along = footprint @ level[:2] @ axes[:, :2]
     low[:2], high[:2] = along.min(0), along.max(0)
-    return axes @ (low + high) / 2, axes, high - low
+    return axes @ (low + high) / 2 + behind, axes, high - low
 
 
 def _long_side(footprint: Floats) -> Floats:
