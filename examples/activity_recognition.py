@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torchmetrics.functional.classification import multiclass_f1_score
 
-from eqamx_ros.model.paper.adapter import Fusion, VQFusion
+from eqamx_ros.paper.vq_fusion import Fusion, VQFusion
 
 ACTIVITIES = ("standing", "walking", "running", "badminton")  # two calm ones, then two vigorous ones
 DIM, SECOND, SEEDS, STEPS = 32, 10, 5, 200

@@ -106,13 +106,13 @@ def _beside_peers(
     model: Path | None,
     encoders: Path | None,
 ) -> dict[str, Any]:
-    from eqamx_ros.engine.paper_backbones import choose_weights
     from eqamx_ros.evaluation.bench import runners
     from eqamx_ros.evaluation.bench.race import race
     from eqamx_ros.evaluation.bench.tables import race_figures
     from eqamx_ros.inference.encoders import find_encoder
     from eqamx_ros.model.config import ModelConfig
     from eqamx_ros.model.encoders.backends import choose_backend
+    from eqamx_ros.paper.backbones.loading import choose_weights
 
     backend = choose_backend(None, device)
     # Downloads come first, or they would count as start-up.

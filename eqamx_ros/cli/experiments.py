@@ -30,9 +30,9 @@ def experiments(
     if grounded and no_grounded:
         raise InputError("--grounded and --no-grounded contradict each other; pass one of them")
     with needs_train_extra("`eqamx experiments`"):
-        from eqamx_ros.evaluation.experiments.plan import Experiments
-        from eqamx_ros.evaluation.experiments.writing import PAGE
         from eqamx_ros.inference.encoders import choose_device
+        from eqamx_ros.paper.experiments.plan import Experiments
+        from eqamx_ros.paper.experiments.writing import PAGE
 
     Experiments(data, out, config, recipe, choose_device(device), encoders).run(grounded or not no_grounded)
     print(f"The tables are in {out / PAGE}, with their plots beside it.")

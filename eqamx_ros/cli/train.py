@@ -36,11 +36,12 @@ def train(
 ) -> None:
     """Train the model's small parts on frozen features. A stopped run resumes."""
     from eqamx_ros.inference.encoders import choose_device
-    from eqamx_ros.model.config import GROUNDED
-    from eqamx_ros.model.paper import KINDS
+    from eqamx_ros.model.config import GROUNDED, PAPER_KINDS
 
-    if model not in (GROUNDED, *KINDS):
-        raise InputError(f"there is no model {model!r}; use --model with {GROUNDED}, {', '.join(KINDS)}")
+    if model not in (GROUNDED, *PAPER_KINDS):
+        raise InputError(
+            f"there is no model {model!r}; use --model with {GROUNDED}, {', '.join(PAPER_KINDS)}"
+        )
     if photos and model != GROUNDED:
         raise InputError(f"the {model} model learns from questions, not from boxes; leave out --photos")
     if talk and model != GROUNDED:
@@ -56,12 +57,12 @@ def train(
         recipe = recipe.shortened(max_steps) if max_steps else recipe
         Pipeline(data, photos, out, recipe, choose_device(device), encoders, devices, nodes, talk).train()
     else:
-        from eqamx_ros.training.paper.recipe import read_paper_recipe
+        from eqamx_ros.paper.training.recipe import read_paper_recipe
 
         settings = read_paper_recipe(model, config)
         settings = replace(settings, codebooks=0) if no_vq else settings
         with needs_train_extra("training"):
-            from eqamx_ros.training.paper.pipeline import PaperPipeline
+            from eqamx_ros.paper.training.pipeline import PaperPipeline
 
         PaperPipeline(data, out, settings, max_steps, choose_device(device), encoders, devices, nodes).train()
     print(f"Trained. Make a model of it with `eqamx export {out} --out DIR`.")

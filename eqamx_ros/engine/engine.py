@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import torch
@@ -31,6 +30,7 @@ from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.engine.loading import Model, open_model
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory import Memory
+from eqamx_ros.engine.protocol import AnyEngine
 from eqamx_ros.engine.reading import read_question
 from eqamx_ros.engine.recognition import Recognizer
 from eqamx_ros.engine.scene import BlindScene, Scene
@@ -39,12 +39,11 @@ from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.engine.vlm import Vlm
 from eqamx_ros.inference.encoders import choose_device
-from eqamx_ros.model.config import ModelConfig
+from eqamx_ros.model.config import PAPER_KINDS, ModelConfig
 from eqamx_ros.model.encoders import cuda_graphs
 from eqamx_ros.model.encoders.backends import choose_backend
 from eqamx_ros.model.encoders.frozen import CROP_BATCHES, Encoders
 from eqamx_ros.model.encoders.memory import release_freed_memory
-from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 from eqamx_ros.model.torchscript import unprofiled
 
@@ -87,7 +86,7 @@ class Engine:
         backend: str | None = None,
         memory: Path | str | None = None,
         vlm: Path | str | None = None,
-    ) -> "Engine":
+    ) -> AnyEngine:
         """Load a folder or a bundle from `eqamx export`, by default the shipped model, onto CUDA if it can.
 
         A folder's frozen encoders come from the folder `encoders`, or else from the Hugging Face hub.
@@ -101,10 +100,10 @@ class Engine:
         backend = choose_backend(backend, where)
         path = Path(model).expanduser() if model else resource("models")
         arguments = path, where, Path(encoders).expanduser() if encoders else None
-        if not path.is_file() and ModelConfig.read(path).kind in KINDS:
-            from eqamx_ros.engine.paper_engine import PaperEngine
+        if not path.is_file() and ModelConfig.read(path).kind in PAPER_KINDS:
+            from eqamx_ros.paper.engine import PaperEngine
 
-            return cast("Engine", PaperEngine(*arguments))  # it has the same methods
+            return PaperEngine(*arguments)
         engine = cls(open_model(*arguments), where, backend, Path(memory).expanduser() if memory else None)
         engine.lexicon.use(names or engine._default_names)
         engine.vlm = Vlm(str(vlm), where) if vlm else None

@@ -17,6 +17,7 @@ GRAPH = "model.ts"  # the same weights as TorchScript, which is what runs
 VOCABULARY = "vocabulary.txt"  # optional: the names that this model gives by default
 MEMORY = "memory"  # optional: a folder with pictures of the objects that it was taught
 GROUNDED = "grounded"
+PAPER_KINDS = ("dual_encoder", "clip", "visualbert", "vilt")
 ENCODERS = {
     "detector": "google/owlvit-base-patch32",
     "patches": "facebook/dinov2-small",

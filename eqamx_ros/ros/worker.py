@@ -16,9 +16,9 @@ from eqamx_ros.streams.session import Question, Reply, Session, failure, finishe
 from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
-    from eqamx_ros import Engine
+    from eqamx_ros.engine.protocol import AnyEngine
 
-LoadEngine = Callable[..., "Engine"]  # takes the arguments of Engine.load
+LoadEngine = Callable[..., "AnyEngine"]  # takes the arguments of Engine.load
 
 
 class Worker:

@@ -22,7 +22,7 @@ from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
-    from eqamx_ros import Engine
+    from eqamx_ros.engine.protocol import AnyEngine
 
 MAX_CONVERSATIONS = 32  # the one silent for longest is forgotten first
 CONVERSATION_SECONDS = 120  # after such a pause, "it" no longer means the last referent
@@ -99,7 +99,7 @@ class Session:
     """
 
     def __init__(
-        self, engine: "Engine", transforms: TransformBuffer | None = None, defer: bool = False
+        self, engine: "AnyEngine", transforms: TransformBuffer | None = None, defer: bool = False
     ) -> None:
         self._asking = {"defer": True} if defer else {}
         self.engine, self.transforms = engine, transforms or TransformBuffer()

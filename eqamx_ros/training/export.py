@@ -12,11 +12,10 @@ from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.files import refuse_overwrite, write_atomically
 from eqamx_ros.engine.loading import checksum, from_format_1
 from eqamx_ros.engine.migration import FORMAT_1_PARTS
-from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
+from eqamx_ros.model.config import GRAPH, PAPER_KINDS, WEIGHTS, ModelConfig
 from eqamx_ros.model.network import Network
-from eqamx_ros.model.paper import KINDS
 from eqamx_ros.model.torchscript import to_torchscript
-from eqamx_ros.training.paper.export import paper_files
+from eqamx_ros.paper.training.export import paper_files
 from eqamx_ros.training.recipe import read_recipe
 from eqamx_ros.training.run import RECIPE, load_stage, stage_part, stage_weights
 
@@ -29,7 +28,7 @@ def export(run: Path, out: Path, force: bool = False) -> None:
         raise InputError(f"{out} is the run itself; choose another --out")
     refuse_overwrite(out, force)
     config = ModelConfig.read(run)
-    if config.kind in KINDS:
+    if config.kind in PAPER_KINDS:
         _write_files(out, config, paper_files(run, config))
     elif config.format_version == 1:
         write_network(out, *from_format_1(config, _format_1_weights(run), run))

@@ -1,4 +1,4 @@
-"""Tiny random checkpoints under the hub's names, and a dataset whose pictures are one colour each."""
+"""Tiny random checkpoints under the hub's names, and a dataset whose pictures are of one hue each."""
 
 import json
 import shutil
@@ -92,6 +92,7 @@ def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     for color, rgb in COLORS.items():
         picture = np.full((24, 32, 3), rgb, np.uint8)
+        picture[10:14, 14:18] //= 2  # one flat colour would be a covered camera
         for scene in range(6):
             write_image(folder / f"{color}{scene}.png", picture + np.uint8(scene))
     for split in ("train", "test"):

@@ -4,9 +4,9 @@ import torch
 import transformers as hf
 
 from eqamx_ros.core.errors import ModelError
-from eqamx_ros.engine.paper_backbones import CHECKPOINTS, choose_weights, fingerprint, load_backbone
-from eqamx_ros.model.paper import KINDS
-from eqamx_ros.model.paper.backbone import Scale
+from eqamx_ros.model.config import PAPER_KINDS
+from eqamx_ros.paper.backbones.base import Scale
+from eqamx_ros.paper.backbones.loading import CHECKPOINTS, choose_weights, fingerprint, load_backbone
 
 PICTURES = list(np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8))
 PIXELS = torch.tensor(PICTURES[0]).permute(2, 0, 1)[None] / 127.5 - 1
@@ -16,7 +16,7 @@ def backbone_of(kind, encoders, **scale):
     return load_backbone(kind, choose_weights(kind, {}, encoders), Scale(**scale), encoders)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PAPER_KINDS)
 def test_the_published_checkpoints_are_the_default(kind, published, capsys):
     assert choose_weights(kind, {}, published) == {
         role: names[0] for role, names in CHECKPOINTS[kind].items()
@@ -40,7 +40,7 @@ def test_a_checkpoint_of_another_model_is_refused(published):
 
 
 @pytest.mark.parametrize("source", ["published", "stand_ins"])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PAPER_KINDS)
 def test_an_embedding_depends_on_neither_the_batch_nor_the_loading(kind, source, request):
     backbone, again = (
         backbone_of(kind, request.getfixturevalue(source), columns=3, rows=2) for _ in range(2)

@@ -9,12 +9,12 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.data.questions import Expectation, Question
 from eqamx_ros.evaluation.accuracy import task_accuracy
-from eqamx_ros.evaluation.experiments import writing
-from eqamx_ros.evaluation.experiments.estimates import Scorer
-from eqamx_ros.evaluation.experiments.grounded import compute_verdicts, read_verdicts
-from eqamx_ros.evaluation.experiments.trials import Trials
 from eqamx_ros.evaluation.predictions import Prediction
-from eqamx_ros.training.paper.features import read_split
+from eqamx_ros.paper.experiments import writing
+from eqamx_ros.paper.experiments.estimates import Scorer
+from eqamx_ros.paper.experiments.grounded import compute_verdicts, read_verdicts
+from eqamx_ros.paper.experiments.trials import Trials
+from eqamx_ros.paper.training.features import read_split
 
 ANSWERS = ["red"] * 60 + ["blue"] * 37 + ["pink"] * 3
 QUESTIONS = [

@@ -12,11 +12,10 @@ from eqamx_ros import Engine
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
-from eqamx_ros.engine.paper_engine import PaperEngine
-from eqamx_ros.model.config import ModelConfig
-from eqamx_ros.model.paper import KINDS
-from eqamx_ros.training.paper.features import Features
-from eqamx_ros.training.paper.recipe import read_paper_recipe
+from eqamx_ros.model.config import PAPER_KINDS, ModelConfig
+from eqamx_ros.paper.engine import PaperEngine
+from eqamx_ros.paper.training.features import Features
+from eqamx_ros.paper.training.recipe import read_paper_recipe
 
 COLOUR = "what colour is it"
 
@@ -50,7 +49,7 @@ def ask(engine, picture, question=COLOUR, views=("exo",)):
 
 
 @pytest.mark.parametrize("options", [(), ("--no-vq",)])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PAPER_KINDS)
 def test_every_model_learns_to_tell_colours_from_any_views(kind, options, train, data, published):
     model, _ = train(kind, published, *options, settings="{tasks: [OAQ], batch: 4, lr: 0.01}")
     assert any("codebooks" in name for name in load_file(model / "weights.safetensors")) == (not options)
@@ -83,6 +82,15 @@ def test_only_a_view_that_changed_is_seen_again(engine, data):
     assert [second.sights[view] is first.sights[view] for view in ("ego", "exo")] == [True, False]
 
 
+def test_a_covered_camera_is_left_out_and_nothing_is_answered_without_any(engine, data):
+    red = read_image(data / "red0.png")
+    partly = engine.observe({"ego": red * 0, "exo": red})
+    assert partly.blind == {"ego": "is dark or covered"}
+    assert engine.ask(partly, COLOUR) == ask(engine, data / "red0.png")
+    answer = engine.ask(engine.observe({"exo": red * 0}, previous=partly), COLOUR)
+    assert (answer.status, answer.sentence) == ("no_images", "I cannot see: my camera is dark or covered.")
+
+
 def test_it_has_every_method_of_the_grounded_engine():
     grounded_only = {"load", "read", "solver"}  # the last two are about programs, which it does not run
     for name in {name for name in vars(Engine) if name[0] != "_"} - grounded_only:
@@ -104,9 +112,7 @@ def test_the_node_answers_with_it(clip, data, stand_ins):
     parameters = {"model": str(clip[0]), "encoders": str(stand_ins), "max_age": 60}
     with running_node(parameters, command=NODE_COMMAND) as eqa:
         eqa.wait_for_model()
-        picture = read_image(data / "blue0.png")
-        picture[10:14, 14:18] //= 2  # one flat colour would be a covered camera
-        eqa.show({"exo": picture})
+        eqa.show({"exo": read_image(data / "blue0.png")})
         answer = eqa.ask(COLOUR)
     assert (answer.status, answer.value, list(answer.objects)) == ("answered", "blue", [])
 
@@ -148,7 +154,7 @@ def test_the_papers_recipe_trains_the_backbone_and_the_engine_loads_it(train, pu
 
 
 def test_the_papers_recipe_has_the_figures_of_its_appendix():
-    recipes = [read_paper_recipe(kind, resource("config") / "train_paper.yaml") for kind in KINDS]
+    recipes = [read_paper_recipe(kind, resource("config") / "train_paper.yaml") for kind in PAPER_KINDS]
     assert [recipe.embedding for recipe in recipes] == [512, 512, 768, 768]
     names = ("lr", "first_cycle", "cycle_growth", "batch", "epochs", "seed")
     assert [getattr(recipes[0], name) for name in names] == [3e-4, 4, 2, 128, 8, 33]

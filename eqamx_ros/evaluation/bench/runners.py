@@ -88,9 +88,9 @@ class DualEncoder:
     """The paper's model in eager float32. Its heads are untrained, which costs the same."""
 
     def __init__(self, device: str, weights: Mapping[str, str]) -> None:
-        from eqamx_ros.engine.paper_backbones import load_backbone
-        from eqamx_ros.model.paper.backbone import Scale
-        from eqamx_ros.model.paper.network import PaperNetwork
+        from eqamx_ros.paper.backbones.base import Scale
+        from eqamx_ros.paper.backbones.loading import load_backbone
+        from eqamx_ros.paper.network import PaperNetwork
 
         self._backbone = load_backbone("dual_encoder", weights, Scale()).to(device)
         visual, verbal = self._backbone.visual_dim, self._backbone.verbal_dim

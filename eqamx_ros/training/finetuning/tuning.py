@@ -120,6 +120,7 @@ class Tuning:
 
     def _load(self, folder: Path, **options: Any) -> Engine:
         engine = Engine.load(folder, **self._options | options)
+        assert isinstance(engine, Engine)  # the paper's kinds were refused at the start
         engine.encoders.use_cache(self._features)
         return engine
 

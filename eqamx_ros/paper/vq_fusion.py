@@ -1,4 +1,12 @@
-"""VQ-Fusion (section 6 of the paper), as an adapter on any set of embeddings."""
+"""Section 6 of the paper: VQ-Fusion, as an adapter on any set of embeddings.
+
+    E_m = F_m(X_m)                       a backbone embeds each view, and the words
+    E_m -> G segments -> nearest codes   `Quantizer`: all views share the codebooks; the words skip it
+    E_fused = sum_m alpha_m E_m          `AttentionFusion`: alpha is the softmax of a learned score
+    L = W_VQ L_VQ + W_task L_task        `Fusion.loss` is L_VQ; an MLP on E_fused answers each task
+
+The grounded model applies the same two parts to each object, in `model.vq_fusion`.
+"""
 
 from typing import NamedTuple
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
-from eqamx_ros.model.paper import JOINT_KINDS
-from eqamx_ros.model.paper.backbone import Scale
+from eqamx_ros.paper import JOINT_KINDS
+from eqamx_ros.paper.backbones.base import Scale
 from eqamx_ros.training.recipe import read_settings
 
 _POSITIVE = ("embedding", "codes", "task_weight", "epochs", "batch", "lr", "first_cycle", "cycle_growth")

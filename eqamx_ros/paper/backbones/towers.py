@@ -8,7 +8,7 @@ from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer, BertModel, CLIPModel, OwlViTModel, ViTModel
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.paper.backbone import Backbone, Folders, Scale, pretrained, token_mean
+from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, pretrained, token_mean
 
 
 class Towers(Backbone):

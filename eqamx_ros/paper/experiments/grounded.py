@@ -18,7 +18,7 @@ from eqamx_ros.engine.engine import Engine
 from eqamx_ros.evaluation.results import read_run
 from eqamx_ros.evaluation.scoring import SceneQuestions, predict
 from eqamx_ros.model.config import ModelConfig
-from eqamx_ros.training.paper.features import by_scene
+from eqamx_ros.paper.training.features import by_scene
 
 
 def read_verdicts(run: Path, questions: Sequence[Question]) -> list[bool]:

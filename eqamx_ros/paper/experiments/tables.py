@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from eqamx_ros.core.terms import PAPER_TASKS
-from eqamx_ros.evaluation.experiments import published
-from eqamx_ros.evaluation.experiments.estimates import Estimate, Scorer, Scores, difference, with_mean
-from eqamx_ros.evaluation.experiments.trials import CAMERAS, Trials
-from eqamx_ros.model.paper import JOINT_KINDS
-from eqamx_ros.training.paper.features import by_scene
-from eqamx_ros.training.paper.learning import answers_of
+from eqamx_ros.paper import JOINT_KINDS
+from eqamx_ros.paper.experiments import published
+from eqamx_ros.paper.experiments.estimates import Estimate, Scorer, Scores, difference, with_mean
+from eqamx_ros.paper.experiments.trials import CAMERAS, Trials
+from eqamx_ros.paper.training.features import by_scene
+from eqamx_ros.paper.training.learning import answers_of
 
 CHANCE = "Chance"
 _GROUNDED = "Grounded model"

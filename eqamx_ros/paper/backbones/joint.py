@@ -13,8 +13,8 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoTokenizer, ResNetModel, ViltModel, VisualBertModel
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.model.paper.backbone import Backbone, Folders, Scale, pretrained, token_mean
-from eqamx_ros.model.paper.substitutes import vilt_from_vit, visualbert_from_bert
+from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, pretrained, token_mean
+from eqamx_ros.paper.backbones.substitutes import vilt_from_vit, visualbert_from_bert
 
 _RESNET_STRIDE, _RESNET_SIDE = 32, 224  # pixels
 

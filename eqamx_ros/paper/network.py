@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from eqamx_ros.model.paper.adapter import Fusion, VQFusion
+from eqamx_ros.paper.vq_fusion import Fusion, VQFusion
 
 _LEAST_SPREAD = 0.1  # of the mean spread: a feature that barely varied in training is not blown up
 

@@ -16,15 +16,16 @@ from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
 from eqamx_ros.core.terms import Perspective, Status, Task
+from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.engine.frames import Frame, checked_images, frame_of
+from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
 from eqamx_ros.engine.loading import verified
-from eqamx_ros.engine.paper_backbones import fingerprint, load_backbone
 from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
-from eqamx_ros.model.paper import TUNED_BACKBONE
-from eqamx_ros.model.paper.backbone import Scale
-from eqamx_ros.model.paper.network import PaperNetwork
 from eqamx_ros.model.torchscript import from_torchscript, unprofiled
+from eqamx_ros.paper import TUNED_BACKBONE
+from eqamx_ros.paper.backbones.base import Scale
+from eqamx_ros.paper.backbones.loading import fingerprint, load_backbone
+from eqamx_ros.paper.network import PaperNetwork
 
 _SAME_WEIGHTS = 0.05  # the most that another device's arithmetic moves a number of the fingerprint
 _SENTENCES = {
@@ -38,10 +39,11 @@ _SENTENCES = {
 
 @dataclass(frozen=True)
 class PaperScene:
-    """What `PaperEngine.observe` returns. Its fields are not public."""
+    """What `PaperEngine.observe` returns. Only `blind` is public."""
 
     frames: Mapping[str, Frame]
     sights: Mapping[str, Tensor]
+    blind: Mapping[str, str]  # why each view that was left out shows nothing
 
 
 class PaperEngine:
@@ -77,7 +79,8 @@ class PaperEngine:
 
     def warm_up(self) -> None:
         """Run everything once."""
-        self.ask(self.observe({"exo": np.zeros((480, 640, 3), np.uint8)}), "is there a warm-up")
+        noise = np.random.default_rng(0).integers(256, size=(120, 160, 3), dtype=np.uint8)
+        self.ask(self.observe({"exo": noise}), "is there a warm-up")
 
     @torch.no_grad()
     def observe(
@@ -92,19 +95,24 @@ class PaperEngine:
         """As `Engine.observe`. It has no object to place by `depth`, and no more `thorough` look."""
         if previous is not None:
             _check_scene("previous", previous)
-        frames, sights = {}, {}
-        for view, rgb in checked_images(images).items():
+        frames, sights, pictures = {}, {}, checked_images(images)
+        blind = blind_views(pictures)
+        for view, rgb in ((view, rgb) for view, rgb in pictures.items() if view not in blind):
             height, width = images[view].shape[:2]
             frame = frame_of(view, rgb, (width, height), None, None)
             if previous is not None and view in previous.frames and frame.resembles(previous.frames[view]):
                 frames[view], sights[view] = previous.frames[view], previous.sights[view]
             else:
                 frames[view], sights[view] = frame, self._backbone.see([rgb])[0]
-        return PaperScene(frames, sights)
+        return PaperScene(frames, sights, blind)
 
     def mask(self, scene: PaperScene, item: object) -> NoReturn:
         """Always raises InputError."""
         raise InputError("the paper's models find no objects, so they have no masks; load a grounded model")
+
+    def solid(self, scene: PaperScene, item: object) -> NoReturn:
+        """Always raises InputError."""
+        raise InputError("the paper's models find no objects, so they have no solids; load a grounded model")
 
     def remember(self, name: str, rgb: Rgb, box: object) -> NoReturn:
         """Always raises InputError."""
@@ -131,6 +139,8 @@ class PaperEngine:
         """Answer with the head of the likeliest task. A question stands alone, whatever it is `after`."""
         check_question(question)
         _check_scene("scene", scene)
+        if not scene.sights:
+            return Answer(Status.NO_IMAGES, sentence=blind_sentence(scene.blind), question=question)
         visual, verbal = self._backbone.read(torch.stack(list(scene.sights.values()))[None], [question])
         with unprofiled():
             logits, routing, _ = self._network(visual if self._sighted else visual[:, :0], verbal)

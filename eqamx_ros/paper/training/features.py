@@ -17,10 +17,10 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import Question, read_questions
-from eqamx_ros.engine.paper_backbones import CHECKPOINTS, load_backbone
 from eqamx_ros.inference.encoders import find_encoder
-from eqamx_ros.model.paper.backbone import Backbone, Scale
-from eqamx_ros.model.paper.towers import Towers
+from eqamx_ros.paper.backbones.base import Backbone, Scale
+from eqamx_ros.paper.backbones.loading import CHECKPOINTS, load_backbone
+from eqamx_ros.paper.backbones.towers import Towers
 from eqamx_ros.training.ranks import Ranks
 
 _SCENES_A_FILE = 20  # the most work that a stop loses

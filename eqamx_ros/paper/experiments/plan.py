@@ -11,14 +11,14 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.questions import Question
-from eqamx_ros.engine.paper_backbones import choose_weights
-from eqamx_ros.evaluation.experiments import published, tables
-from eqamx_ros.evaluation.experiments.grounded import compute_verdicts, read_verdicts
-from eqamx_ros.evaluation.experiments.trials import Trials
-from eqamx_ros.evaluation.experiments.writing import write_results
-from eqamx_ros.model.paper import KINDS
-from eqamx_ros.training.paper.features import Features, by_scene, read_split
-from eqamx_ros.training.paper.recipe import PaperRecipe, read_paper_recipe
+from eqamx_ros.model.config import PAPER_KINDS
+from eqamx_ros.paper.backbones.loading import choose_weights
+from eqamx_ros.paper.experiments import published, tables
+from eqamx_ros.paper.experiments.grounded import compute_verdicts, read_verdicts
+from eqamx_ros.paper.experiments.trials import Trials
+from eqamx_ros.paper.experiments.writing import write_results
+from eqamx_ros.paper.training.features import Features, by_scene, read_split
+from eqamx_ros.paper.training.recipe import PaperRecipe, read_paper_recipe
 from eqamx_ros.training.recipe import read_settings
 
 _TRIALS = "trials"
@@ -38,7 +38,9 @@ class Experiments:
     ) -> None:
         self._out, self._device, self._encoders = out, device, encoders
         self._settings = _read_scale(config)
-        self._recipes = {kind: _recipe(kind, recipe, self._settings["backbones"][kind]) for kind in KINDS}
+        self._recipes = {
+            kind: _recipe(kind, recipe, self._settings["backbones"][kind]) for kind in PAPER_KINDS
+        }
         self._scenes = {split: by_scene(read_split(data, split)) for split in ("train", "test")}
         if out.exists() and not (out / _TRIALS).is_dir() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} already exists and holds no experiments; choose another --out")
@@ -53,7 +55,9 @@ class Experiments:
         if grounded is True:
             verdicts = compute_verdicts(asked, folder, device=str(self._device), encoders=self._encoders)
         print("Comparing the backbones", flush=True)
-        results = tables.backbones({k: self._trials(k, features[k], "comparison") for k in KINDS}, verdicts)
+        results = tables.backbones(
+            {k: self._trials(k, features[k], "comparison") for k in PAPER_KINDS}, verdicts
+        )
         write_results(results + self._ablations(features["clip"], verdicts), self._out)
 
     def _ablations(self, clip: Features, verdicts: list[bool] | None) -> list[tables.ResultTable]:

@@ -1,5 +1,4 @@
-"""The paper's own models: four backbones, and VQ-Fusion as an adapter on each."""
+"""The paper's four models, with their engine, training and experiments. Section 6 is `vq_fusion`."""
 
-KINDS = ("dual_encoder", "clip", "visualbert", "vilt")
 JOINT_KINDS = ("visualbert", "vilt")  # these cannot read a question without a picture
 TUNED_BACKBONE = "backbone.safetensors"  # in the folder of a model whose backbone was not frozen

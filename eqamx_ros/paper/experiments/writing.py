@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from eqamx_ros.core.files import atomic_path, write_atomically
-from eqamx_ros.evaluation.experiments.estimates import COLUMNS
-from eqamx_ros.evaluation.experiments.tables import CHANCE, ResultTable, Row
+from eqamx_ros.paper.experiments.estimates import COLUMNS
+from eqamx_ros.paper.experiments.tables import CHANCE, ResultTable, Row
 
 PAGE = "paper-results.md"
 _PREAMBLE = """# The paper's experiments, on generated data

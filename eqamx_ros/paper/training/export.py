@@ -6,9 +6,9 @@ from safetensors.torch import save
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
-from eqamx_ros.model.paper import TUNED_BACKBONE
-from eqamx_ros.model.paper.network import PaperNetwork
 from eqamx_ros.model.torchscript import to_torchscript
+from eqamx_ros.paper import TUNED_BACKBONE
+from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.training.run import load_stage
 
 CALIBRATED = "calibrated"  # the finished network, which a run writes last

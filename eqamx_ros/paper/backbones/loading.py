@@ -9,9 +9,9 @@ import torch
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
-from eqamx_ros.model.paper.backbone import Backbone, Scale
-from eqamx_ros.model.paper.joint import Vilt, VisualBert
-from eqamx_ros.model.paper.towers import Clip, DualEncoder
+from eqamx_ros.paper.backbones.base import Backbone, Scale
+from eqamx_ros.paper.backbones.joint import Vilt, VisualBert
+from eqamx_ros.paper.backbones.towers import Clip, DualEncoder
 
 _BERT, _VIT, _VILT = "google-bert/bert-base-uncased", "google/vit-base-patch16-224", "dandelin/vilt-b32-mlm"
 # For each role the published checkpoint, and then what stands in for it.

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import BertModel, ViltConfig, ViltModel, VisualBertConfig, VisualBertModel, ViTModel
 
-from eqamx_ros.model.paper.backbone import pretrained
+from eqamx_ros.paper.backbones.base import pretrained
 
 _LAYERS = ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size", "hidden_act")
 _WORDS = ("vocab_size", "type_vocab_size", "max_position_embeddings")

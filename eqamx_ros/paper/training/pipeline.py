@@ -13,13 +13,13 @@ from safetensors.torch import save
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.data.questions import Question
-from eqamx_ros.engine.paper_backbones import choose_weights, fingerprint
 from eqamx_ros.model.config import CONFIG, ModelConfig
-from eqamx_ros.model.paper import TUNED_BACKBONE
-from eqamx_ros.model.paper.network import PaperNetwork
-from eqamx_ros.training.paper.export import CALIBRATED
-from eqamx_ros.training.paper.features import Features, by_scene, read_split
-from eqamx_ros.training.paper.learning import (
+from eqamx_ros.paper import TUNED_BACKBONE
+from eqamx_ros.paper.backbones.loading import choose_weights, fingerprint
+from eqamx_ros.paper.network import PaperNetwork
+from eqamx_ros.paper.training.export import CALIBRATED
+from eqamx_ros.paper.training.features import Features, by_scene, read_split
+from eqamx_ros.paper.training.learning import (
     FrozenLearning,
     WholeLearning,
     answers_of,
@@ -27,7 +27,7 @@ from eqamx_ros.training.paper.learning import (
     labels_of,
     network_options,
 )
-from eqamx_ros.training.paper.recipe import PaperRecipe
+from eqamx_ros.paper.training.recipe import PaperRecipe
 from eqamx_ros.training.recipe import Schedule
 from eqamx_ros.training.run import Run, stage_weights
 from eqamx_ros.training.stage import Table
