@@ -48,11 +48,11 @@ def bench(
     import torch
     from rich.console import Console
 
-    from eqamx_ros.evaluation.bench.pictures import read_frames
-    from eqamx_ros.evaluation.bench.tables import tables
-    from eqamx_ros.evaluation.bench.tuning import compare_backends
     from eqamx_ros.inference.encoders import choose_device
     from eqamx_ros.model.encoders.towers import Untrained
+    from eqamx_ros.tools.bench.pictures import read_frames
+    from eqamx_ros.tools.bench.tables import tables
+    from eqamx_ros.tools.bench.tuning import compare_backends
 
     if random_encoders and not gpu:
         raise InputError("--random-encoders cannot stand in for the peers; add --gpu")
@@ -80,7 +80,7 @@ def bench(
 
 def _scenes(folder: Path | None) -> tuple[str, list[dict[str, Rgb]]]:
     """What to call the pictures, and the scenes."""
-    from eqamx_ros.evaluation.bench.pictures import read_scenes, sample_photographs
+    from eqamx_ros.tools.bench.pictures import read_scenes, sample_photographs
 
     if folder is not None:
         return str(folder), read_scenes(folder)
@@ -106,13 +106,13 @@ def _beside_peers(
     model: Path | None,
     encoders: Path | None,
 ) -> dict[str, Any]:
-    from eqamx_ros.evaluation.bench import runners
-    from eqamx_ros.evaluation.bench.race import race
-    from eqamx_ros.evaluation.bench.tables import race_figures
     from eqamx_ros.inference.encoders import find_encoder
     from eqamx_ros.model.config import ModelConfig
     from eqamx_ros.model.encoders.backends import choose_backend
     from eqamx_ros.paper.backbones.loading import choose_weights
+    from eqamx_ros.tools.bench import runners
+    from eqamx_ros.tools.bench.race import race
+    from eqamx_ros.tools.bench.tables import race_figures
 
     backend = choose_backend(None, device)
     # Downloads come first, or they would count as start-up.
@@ -123,14 +123,16 @@ def _beside_peers(
     makers: dict[str, Any] = {
         "eqamx_ros": partial(runners.Ours, str(device), model, encoders),
         "SmolVLM-256M": partial(runners.SmolVlm, str(device)),
-        "Dual Encoder": partial(runners.DualEncoder, str(device), choose_weights("dual_encoder", {}, None)),
+        "Dual Encoder": partial(
+            runners.DualEncoderPeer, str(device), choose_weights("dual_encoder", {}, None)
+        ),
     }
     laps, processes = race(makers, scenes, rounds)
     figures: dict[str, Any] = {"backend": backend, "processes": processes}
     if poses and not all(map(importlib.util.find_spec, ("rclpy", "eqamx_ros.msg"))):
         print("The node is not timed: ROS is not installed.", file=sys.stderr)
     elif poses:
-        from eqamx_ros.ros.stopwatch import time_node
+        from eqamx_ros.tools.stopwatch import time_node
 
         parameters = {"model": str(model or ""), "encoders": str(encoders or ""), "device": str(device)}
         live, processes["eqa_node"], figures["idle_cores"] = time_node(

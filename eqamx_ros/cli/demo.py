@@ -81,8 +81,8 @@ def _recorded(engine: Any, options: dict[str, Any]) -> Answers:
         print("There is no ROS here, so the model is asked directly.", file=sys.stderr)
         yield from _ask_directly(recording, engine or _load(options))
         return
-    from eqamx_ros.ros.client import NodeEndedError
-    from eqamx_ros.ros.recording import play
+    from eqamx_ros.tools.client import NodeEndedError
+    from eqamx_ros.tools.recording import play
 
     print("Starting the node. The first run downloads the model's encoders.", file=sys.stderr)
     try:
@@ -118,7 +118,7 @@ def _typed(video: Path | None, webcam: int | None, engine: Any, options: dict[st
 
 def _converse(source: "VideoFile | Webcam", engine: Any) -> Answers:
     from eqamx_ros.core.drawing import draw_answer
-    from eqamx_ros.streams.session import Question, Session
+    from eqamx_ros.streams.session import AskedQuestion, Session
 
     session = Session(engine)
     for line in filter(str.strip, sys.stdin):
@@ -129,7 +129,9 @@ def _converse(source: "VideoFile | Webcam", engine: Any) -> Answers:
         except InputError as error:  # a mistyped time should not end the conversation
             print(f"eqamx: {error}", file=sys.stderr)
             continue
-        reply = session.answer(Question(text.strip(), time.monotonic_ns(), conversation="typed"), moments)
+        reply = session.answer(
+            AskedQuestion(text.strip(), time.monotonic_ns(), conversation="typed"), moments
+        )
         yield reply.answer, draw_answer(reply.images, reply.answer) if reply.answer.objects else None
 
 

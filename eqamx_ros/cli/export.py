@@ -53,9 +53,13 @@ def export(
 
 def _export_run(run: Path, out: Path, force: bool) -> None:
     with needs_train_extra("export"):
-        from eqamx_ros.training.export import export as export_run
+        from eqamx_ros.model.config import PAPER_KINDS
+        from eqamx_ros.paper.training.export import export_paper_model
+        from eqamx_ros.training.export import export as export_grounded_model
+        from eqamx_ros.training.export import run_config
 
-    export_run(run, out, force)
+    config = run_config(run, out, force)
+    (export_paper_model if config.kind in PAPER_KINDS else export_grounded_model)(run, config, out)
 
 
 def _pack(source: Path, out: Path, form: Format, encoders: Path | None, force: bool) -> None:

@@ -18,7 +18,7 @@ def soak(
 ) -> None:
     """Run the node under faults and bursts of calls. Exits with 1 if it loses an answer or grows."""
     try:
-        from eqamx_ros.ros.soak import soak as run
+        from eqamx_ros.tools.soak import soak as run
     except ImportError as error:
         raise explain(error) from error
 

@@ -42,7 +42,7 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionLine:
     """One line of a question file."""
 
     images: Mapping[str, Path]
@@ -52,7 +52,7 @@ class Question:
     source: str = ""  # the file and line, for messages
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path) -> list[QuestionLine]:
     """Read a question file. Image paths are relative to it, and are not opened."""
     rows = read_rows(path, ["question"], LABEL_ALIASES | _IMAGE_ALIASES)
     if not rows:
@@ -91,14 +91,14 @@ def read_expectation(row: Row, only_view: str = "") -> Expectation:
     )
 
 
-def _question(row: Row, folder: Path) -> Question:
+def _question(row: Row, folder: Path) -> QuestionLine:
     if not row.text("question"):
         raise row.error('"question" is empty; fill it in or remove the row')
     images = _images(row, folder)
     expected = read_expectation(row, next(iter(images)) if len(images) == 1 else "")
     if expected.box and expected.view not in images:
         raise row.error(f"the box is in {expected.view}, which has no image; give {' or '.join(images)}")
-    return Question(images, row.text("question"), expected, row.text("scene"), row.source)
+    return QuestionLine(images, row.text("question"), expected, row.text("scene"), row.source)
 
 
 def _images(row: Row, folder: Path) -> dict[str, Path]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.sim.world import Camera, Person, Place, Sighting, Situation, Surface, Thing, World
+from eqamx_ros.data.world import Camera, Person, Place, Sighting, Situation, Surface, Thing, World
 
 FORMAT_VERSION = 1
 MANIFEST = "split.json"

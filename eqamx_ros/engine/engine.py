@@ -24,7 +24,7 @@ from eqamx_ros.engine.answering import Responder
 from eqamx_ros.engine.context import Context
 from eqamx_ros.engine.crop_classifier import CropClassifier
 from eqamx_ros.engine.dialogue import Dialogue
-from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
+from eqamx_ros.engine.frames import ViewPicture, blind_views, checked_images, frame_of
 from eqamx_ros.engine.gpu import GpuAnswers, GpuScenes
 from eqamx_ros.engine.lexicon import Lexicon
 from eqamx_ros.engine.loading import Model, open_model
@@ -260,7 +260,7 @@ def _finished(finish: Callable[[], Answer], context: Context) -> Answer:
     return replace(finish(), _context=context)
 
 
-def _comparable(frames: Mapping[str, Frame], previous: Scene | None) -> Poses:
+def _comparable(frames: Mapping[str, ViewPicture], previous: Scene | None) -> Poses:
     """The earlier poses of the cameras that still give pictures of the same kind."""
     if previous is None:
         return {}

@@ -22,7 +22,7 @@ _WORKING_SIDE = 1920  # pixels; no encoder, close-ups included, gains from more
 
 
 @dataclass(frozen=True)
-class Frame:
+class ViewPicture:
     """What a scene keeps of one of the caller's pictures."""
 
     size: tuple[int, int]  # width and height
@@ -32,7 +32,7 @@ class Frame:
     depth: Floats | None = None
     intrinsics: Floats | None = None
 
-    def resembles(self, other: "Frame") -> bool:
+    def resembles(self, other: "ViewPicture") -> bool:
         """Whether the two differ by no more than a sensor's noise."""
         alike = (self.size, self.grey) == (other.size, other.grey)
         return alike and int(cv2.absdiff(self.thumbnail, other.thumbnail).max()) <= NOISE
@@ -77,7 +77,7 @@ def _shrunk(rgb: Rgb) -> Rgb:
 
 def frame_of(
     view: str, rgb: Rgb, size: tuple[int, int], depth: Floats | None, intrinsics: Floats | None
-) -> Frame:
+) -> ViewPicture:
     """Describe a picture that was `size` in the caller's hands.
 
     Malformed depth or intrinsics raise InputError. Those that are well formed but cannot be this picture's
@@ -86,7 +86,7 @@ def frame_of(
     thumbnail = resize(rgb, *_THUMBNAIL)
     grey = is_monochrome(rgb)
     if depth is None:
-        return Frame(size, rgb.copy(), thumbnail, grey)
+        return ViewPicture(size, rgb.copy(), thumbnail, grey)
     if intrinsics is None or np.size(intrinsics) != 9:
         raise InputError(f"the {view} depth needs intrinsics; pass the camera's 3x3 matrix for that view")
     matrix, metres = np.array(intrinsics, dtype=float).reshape(3, 3), np.array(depth)
@@ -106,5 +106,5 @@ def frame_of(
             raise InputError("the outlines in the depth miss those in the picture; align the two")
     except InputError as error:
         warnings.warn(f"the {view} view gives no positions: {error}", stacklevel=3)
-        return Frame(size, rgb.copy(), thumbnail, grey)
-    return Frame(size, rgb.copy(), thumbnail, grey, metres, matrix)
+        return ViewPicture(size, rgb.copy(), thumbnail, grey)
+    return ViewPicture(size, rgb.copy(), thumbnail, grey, metres, matrix)

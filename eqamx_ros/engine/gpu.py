@@ -14,7 +14,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.program import MAX_GIVEN, MAX_NAMES, MAX_STEPS, Op
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.engine.changes import Appearance
-from eqamx_ros.engine.frames import Frame
+from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.engine.gestures import GestureFinder
 from eqamx_ros.engine.scene_cache import EncodedView, Poses, clarity
 from eqamx_ros.model.detector import Detections, detect, stack_views
@@ -44,7 +44,11 @@ class GpuScenes:
         self._clarity = Replayer(self._clearest, encoders.device, encoders.backend)
 
     def perceive(
-        self, frames: Mapping[str, Frame], earlier: Poses, objects: SceneObjects | None, _: Collection[str]
+        self,
+        frames: Mapping[str, ViewPicture],
+        earlier: Poses,
+        objects: SceneObjects | None,
+        _: Collection[str],
     ) -> tuple[Poses, SceneObjects]:
         """As `SceneCache.perceive`, and always thorough."""
         if objects is not None and all(

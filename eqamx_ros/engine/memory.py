@@ -19,7 +19,7 @@ from eqamx_ros.core.vocabulary import checked_name
 from eqamx_ros.engine.frames import checked_images
 from eqamx_ros.engine.masks import Segmenter
 from eqamx_ros.engine.memory_files import Showing, delete_showings, read_showings, write_showing
-from eqamx_ros.engine.recognition import Appearance, Recognizer
+from eqamx_ros.engine.recognition import DescribedCrop, Recognizer
 from eqamx_ros.engine.scene import Scene
 from eqamx_ros.model.objects import SceneObjects, object_overlaps
 
@@ -47,7 +47,7 @@ class Memory:
         self._recognizer, self._weights = recognizer, recognizer.weights
         self._segmenter, self._folder, self._built_in = segmenter, folder, tuple(built_in)
         self._showings = [*built_in, *(read_showings(folder).values() if folder else ())]
-        self._appearances: WeakKeyDictionary[Showing, Appearance] = WeakKeyDictionary()
+        self._appearances: WeakKeyDictionary[Showing, DescribedCrop] = WeakKeyDictionary()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -141,14 +141,14 @@ class Memory:
             chances[name] = float(expit(logit - against))
         return chances
 
-    def _seen(self, scene: Scene, number: int) -> list[Appearance]:
+    def _seen(self, scene: Scene, number: int) -> list[DescribedCrop]:
         """From each view that sees the object, since any may be the one from which it was shown."""
         return [
             self._recognizer.appearance(scene.segment(view, box), scene.frames[view].grey)
             for view, box in scene.pixel_boxes(number).items()
         ]
 
-    def _appearance(self, showing: Showing) -> Appearance:
+    def _appearance(self, showing: Showing) -> DescribedCrop:
         if showing not in self._appearances:
             self._appearances[showing] = self._recognizer.appearance(
                 self._segmenter(showing.rgb, showing.box)
@@ -175,7 +175,7 @@ def _nested(scene: Scene) -> Tensor:
     return (torch.maximum(inside, inside.T) > _NESTED).fill_diagonal_(False)
 
 
-def _shortlist(scene: Scene, shown: Sequence[Appearance]) -> list[int]:
+def _shortlist(scene: Scene, shown: Sequence[DescribedCrop]) -> list[int]:
     """The objects that are worth a crop, by the features that the scene has of them already."""
     objects = scene.objects
     features, looks, _ = map(torch.stack, zip(*(each.description for each in shown), strict=True))

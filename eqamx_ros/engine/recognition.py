@@ -22,7 +22,7 @@ _BRIGHTNESS_BINS = torch.linspace(3, 5.5, COLOR_BINS[0]), 0.5
 _CHROMA_BINS = torch.linspace(-1, 1, COLOR_BINS[1]), 0.1
 
 
-class Description(NamedTuple):
+class CropVectors(NamedTuple):
     """What is compared of a crop. All are unit vectors."""
 
     features: Tensor  # (PATCH_DIM,) the mean of the patches within the mask
@@ -30,20 +30,20 @@ class Description(NamedTuple):
     colors: Tensor  # the root of a histogram of the pixels within the mask
 
 
-class Appearance(NamedTuple):
+class DescribedCrop(NamedTuple):
     """A description, and how ordinary it is."""
 
-    description: Description
+    description: CropVectors
     ordinary: tuple[float, ...]  # for each of its vectors, the mean cosine with the nearest in the cohort
     grey: bool  # its colours say nothing
 
 
-def describe(segment: Segment) -> Description:
+def describe(segment: Segment) -> CropVectors:
     """The vectors of a crop."""
     inside = segment.logits.sigmoid()[None]
     features = (segment.patches * functional.adaptive_avg_pool2d(inside, GRID)).sum((1, 2))
     core = functional.avg_pool2d(inside, 5, 1, 2).flatten() ** 3  # the outline is mixed with the background
-    return Description(functional.normalize(features, dim=0), segment.look, _colors(segment.pixels, core))
+    return CropVectors(functional.normalize(features, dim=0), segment.look, _colors(segment.pixels, core))
 
 
 class Recognizer:
@@ -51,15 +51,17 @@ class Recognizer:
 
     def __init__(self, cohort: Any, weights: Recognition) -> None:
         self.weights = weights
-        self._cohort = [getattr(cohort, name).cpu().float() for name in Description._fields]
+        self._cohort = [getattr(cohort, name).cpu().float() for name in CropVectors._fields]
 
-    def appearance(self, segment: Segment, grey: bool = False) -> Appearance:
+    def appearance(self, segment: Segment, grey: bool = False) -> DescribedCrop:
         """`grey` is for a picture without colour."""
         description = describe(segment)
         cosines = (table @ vector for table, vector in zip(self._cohort, description, strict=True))
-        return Appearance(description, tuple(float(row.topk(_NEIGHBOURS)[0].mean()) for row in cosines), grey)
+        return DescribedCrop(
+            description, tuple(float(row.topk(_NEIGHBOURS)[0].mean()) for row in cosines), grey
+        )
 
-    def match_logit(self, shown: Appearance, seen: Appearance) -> float:
+    def match_logit(self, shown: DescribedCrop, seen: DescribedCrop) -> float:
         """The log odds that the two are one object."""
         cues = zip(shown.description, seen.description, shown.ordinary, seen.ordinary, strict=True)
         features, look, colors = (float(a @ b) - (usual + other) / 2 for a, b, usual, other in cues)

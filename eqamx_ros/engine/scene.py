@@ -14,7 +14,7 @@ from eqamx_ros.core.solid import Mask, Solid, fit_solid
 from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE
 from eqamx_ros.core.terms import LEAD_ORDER, VIEWS, Role
 from eqamx_ros.core.upright import upright_points
-from eqamx_ros.engine.frames import Frame
+from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.engine.masks import Outline, Segment, Segmenter
 from eqamx_ros.engine.scene_cache import Poses
 from eqamx_ros.engine.tracking import Tracks
@@ -38,7 +38,7 @@ class Scene:
     An object's number is its row in `objects`. Callers get its id, which outlasts the scene.
     """
 
-    frames: Mapping[str, Frame]
+    frames: Mapping[str, ViewPicture]
     poses: Poses
     objects: SceneObjects  # on the device
     members: list[list[int]]  # this and the next are the host's copies of those tensors
@@ -55,7 +55,7 @@ class Scene:
     @classmethod
     def of(
         cls,
-        frames: Mapping[str, Frame],
+        frames: Mapping[str, ViewPicture],
         poses: Poses,
         objects: SceneObjects,
         blind: Mapping[str, str],
@@ -119,7 +119,7 @@ class Scene:
             self._solids[view, box] = fit_solid(self.mask(view, box), frame.depth, frame.intrinsics)
         return self._solids[view, box]
 
-    def _frame(self, view: str) -> Frame:
+    def _frame(self, view: str) -> ViewPicture:
         if view not in self.frames:
             raise InputError(f"the scene has no {view} view; pass an object of an answer about this scene")
         return self.frames[view]

@@ -14,7 +14,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.speaker import KNUCKLE
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.engine.changes import Appearance
-from eqamx_ros.engine.frames import Frame
+from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.engine.gestures import GestureFinder
 from eqamx_ros.model.detector import Detections, detect, stack_views
 from eqamx_ros.model.encoders.backends import ON_ONNX
@@ -54,7 +54,7 @@ class SceneCache:
 
     def perceive(
         self,
-        frames: Mapping[str, Frame],
+        frames: Mapping[str, ViewPicture],
         earlier: Poses,
         objects: SceneObjects | None,
         thorough: Collection[str],
@@ -76,7 +76,7 @@ class SceneCache:
         self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
         return max(float(clarity(self._gestures.glance(patches[None]))) for patches in encoded)
 
-    def _encode(self, frames: Mapping[str, Frame], earlier: Poses, thorough: Collection[str]) -> Poses:
+    def _encode(self, frames: Mapping[str, ViewPicture], earlier: Poses, thorough: Collection[str]) -> Poses:
         known = {
             view: [
                 pose
@@ -100,7 +100,7 @@ class SceneCache:
         }
 
     def _encode_changed(
-        self, frames: Mapping[str, Frame], last: Mapping[str, EncodedView], cameras: int
+        self, frames: Mapping[str, ViewPicture], last: Mapping[str, EncodedView], cameras: int
     ) -> dict[str, EncodedView]:
         def encode(views: list[str]) -> dict[str, EncodedView]:
             return self._encode_batch({view: frames[view] for view in views}, last, cameras)
@@ -112,7 +112,7 @@ class SceneCache:
         return encoded
 
     def _encode_batch(
-        self, frames: Mapping[str, Frame], last: Mapping[str, EncodedView], cameras: int
+        self, frames: Mapping[str, ViewPicture], last: Mapping[str, EncodedView], cameras: int
     ) -> dict[str, EncodedView]:
         encoded, fresh = {}, {}
         for (view, frame), patches in zip(frames.items(), self._patches(frames), strict=True):
@@ -134,7 +134,7 @@ class SceneCache:
             )
         return encoded
 
-    def _patches(self, frames: Mapping[str, Frame]) -> list[Tensor]:
+    def _patches(self, frames: Mapping[str, ViewPicture]) -> list[Tensor]:
         done = {
             view: patches
             for rgb, patches in list(self._glimpsed)

@@ -13,7 +13,7 @@ from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.terms import LEAD_ORDER, Status
-from eqamx_ros.engine.frames import Frame
+from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.inference.encoders import REVISIONS
 
 _MARGIN = 0.2  # of a box's longer side, all round it: whether a door is open shows in what is beside it
@@ -46,7 +46,7 @@ class Vlm:
         if hasattr(getattr(self._processor, "image_processor", None), "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = False
 
-    def complete(self, answer: Answer, frames: Mapping[str, Frame], question: str) -> Answer:
+    def complete(self, answer: Answer, frames: Mapping[str, ViewPicture], question: str) -> Answer:
         """Give a value to an answer that has only referents. With none, the whole picture is shown."""
         said, chance = self.ask(_shown(answer, frames), question)
         value = (
@@ -92,7 +92,7 @@ class Vlm:
             return self._processor.decode(tokens, skip_special_tokens=True), float(chance)
 
 
-def _shown(answer: Answer, frames: Mapping[str, Frame]) -> Rgb:
+def _shown(answer: Answer, frames: Mapping[str, ViewPicture]) -> Rgb:
     """The referents with a margin, from the colour view in which they are largest."""
     if not answer.objects:
         return next(frames[view].rgb for view in LEAD_ORDER if view in frames)

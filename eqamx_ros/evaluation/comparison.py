@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.evaluation.accuracy import mean_with_interval
-from eqamx_ros.evaluation.figures import Table, headline, percent, span
-from eqamx_ros.evaluation.results import Run
+from eqamx_ros.evaluation.figures import FigureTable, headline, percent, span
+from eqamx_ros.evaluation.results import EvalRun
 
 
 @dataclass(frozen=True)
 class Comparison:
     """Questions are pairs of indices into the old run's records and the new one's."""
 
-    old: Run
-    new: Run
+    old: EvalRun
+    new: EvalRun
     broken: list[tuple[int, int]]
     fixed: list[tuple[int, int]]
     verdict: str
-    tables: list[Table]
+    tables: list[FigureTable]
 
 
-def compare_runs(old: Run, new: Run) -> Comparison:
+def compare_runs(old: EvalRun, new: EvalRun) -> Comparison:
     """Pair the questions that both runs asked."""
     before, after = _indices(old), _indices(new)
     shared = [(before[key], index) for key, index in after.items() if key in before]
@@ -42,7 +42,7 @@ def compare_runs(old: Run, new: Run) -> Comparison:
     return Comparison(old, new, broken, fixed, verdict, [_tasks(old, new), _headlines(old, new)])
 
 
-def _indices(run: Run) -> dict[tuple[str, str, int], int]:
+def _indices(run: EvalRun) -> dict[tuple[str, str, int], int]:
     """Each record's index by its scene or time, its words, and how often they were said there before."""
     repeats: Counter[tuple[str, str]] = Counter()
     indices = {}
@@ -63,16 +63,16 @@ def _verdict(changes: list[int], scenes: list[str]) -> str:
     return f"{counts}: {100 * mean:+.1f} points (95% interval {span(interval)}). It is {meaning}."
 
 
-def _tasks(old: Run, new: Run) -> Table:
+def _tasks(old: EvalRun, new: EvalRun) -> FigureTable:
     before, after = old.metrics["macro_accuracy"], new.metrics["macro_accuracy"]
     rows = []
     for task in before | after:
         change = f"{100 * (after[task] - before[task]):+.1f}" if task in before and task in after else "-"
         rows.append([task, percent(before.get(task)), percent(after.get(task)), change])
-    return Table(["Macro accuracy", "Old", "New", "Points"], rows)
+    return FigureTable(["Macro accuracy", "Old", "New", "Points"], rows)
 
 
-def _headlines(old: Run, new: Run) -> Table:
+def _headlines(old: EvalRun, new: EvalRun) -> FigureTable:
     before, after = headline(old.metrics), headline(new.metrics)
     rows = [[name, before.get(name, "-"), after.get(name, "-")] for name in before | after]
-    return Table(["Whole run", "Old", "New"], rows)
+    return FigureTable(["Whole run", "Old", "New"], rows)

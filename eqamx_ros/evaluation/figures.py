@@ -17,7 +17,7 @@ _SURE_FIGURES = {
 
 
 @dataclass(frozen=True)
-class Table:
+class FigureTable:
     """The first column names the rows."""
 
     header: Sequence[str]
@@ -78,29 +78,29 @@ def headline(metrics: Metrics) -> dict[str, str]:
     return figures
 
 
-def task_table(metrics: Metrics) -> Table:
+def task_table(metrics: Metrics) -> FigureTable:
     """A row for each task."""
     rows = [
         [task, percent(result["macro_accuracy"]), span(result["interval"]), fraction(result["accuracy"])]
         for task, result in metrics["tasks"].items()
     ]
-    return Table(["Task", "Macro accuracy", "95% interval", "Plain accuracy"], rows)
+    return FigureTable(["Task", "Macro accuracy", "95% interval", "Plain accuracy"], rows)
 
 
-def alongside_table(metrics: Metrics) -> Table:
+def alongside_table(metrics: Metrics) -> FigureTable:
     """Each task's macro accuracy, with a column for the model and one for each that was scored beside it."""
     runs = [metrics, *metrics.get("alongside", {}).values()]
     rows = [[task, *(percent(run["macro_accuracy"].get(task)) for run in runs)] for task in metrics["tasks"]]
     rows += [
         [key.capitalize(), *(percent(run[key]["share"]) for run in runs)] for key in ("accuracy", "grounding")
     ]
-    return Table(["", "model", *metrics.get("alongside", {})], rows if len(runs) > 1 else [])
+    return FigureTable(["", "model", *metrics.get("alongside", {})], rows if len(runs) > 1 else [])
 
 
-def breakdown_tables(metrics: Metrics) -> list[Table]:
+def breakdown_tables(metrics: Metrics) -> list[FigureTable]:
     """A table for each way of grouping that gives more than one group."""
     return [
-        Table(
+        FigureTable(
             [name.capitalize(), "Accuracy", "Grounding"],
             [
                 [group, fraction(result["accuracy"]), fraction(result["grounding"])]
@@ -115,13 +115,13 @@ def breakdown_tables(metrics: Metrics) -> list[Table]:
 def print_summary(metrics: Metrics, console: Console) -> None:
     """Show a run in the terminal."""
     counts = [["Questions", str(metrics["questions"])]]
-    whole = Table(["Whole run", ""], counts + [list(figure) for figure in headline(metrics).items()])
+    whole = FigureTable(["Whole run", ""], counts + [list(figure) for figure in headline(metrics).items()])
     print_tables([task_table(metrics), alongside_table(metrics), *breakdown_tables(metrics), whole], console)
     for note in metrics["notes"]:
         console.print(plain(note), soft_wrap=True)
 
 
-def print_tables(tables: Iterable[Table], console: Console) -> None:
+def print_tables(tables: Iterable[FigureTable], console: Console) -> None:
     """Print those that have rows."""
     for table in (table for table in tables if table.rows):
         columns = (rich.table.Column(plain(name)) for name in table.header)

@@ -10,13 +10,13 @@ from eqamx_ros.core.drawing import ROLE_COLORS
 from eqamx_ros.evaluation import figures
 from eqamx_ros.evaluation.comparison import Comparison
 from eqamx_ros.evaluation.gallery import PLACES
-from eqamx_ros.evaluation.results import Run
+from eqamx_ros.evaluation.results import EvalRun
 
 _LATENCY_BARS = 20
 _CHANGES_SHOWN = 40  # of each kind; with two pictures each, a page of a few megabytes
 
 
-def render_run(run: Run) -> str:
+def render_run(run: EvalRun) -> str:
     """The report of one run."""
     latencies = [record["latency"] for record in run.records if record["latency"] is not None]
     return _template("run.html").render(

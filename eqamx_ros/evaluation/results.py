@@ -22,7 +22,7 @@ _COLUMNS = ("scene", "time", "question", "task", "expected", "status", "value", 
 
 
 @dataclass(frozen=True)
-class Run:
+class EvalRun:
     """What a run's folder holds."""
 
     metrics: Metrics
@@ -32,7 +32,7 @@ class Run:
 
 def collect(
     stream: Iterable[tuple[Prediction, Mapping[str, Rgb]]], draw: bool = True
-) -> tuple[list[Prediction], Run]:
+) -> tuple[list[Prediction], EvalRun]:
     """Drain a stream of predictions, keeping no image but the gallery's."""
     predictions: list[Prediction] = []
     gallery = Gallery()
@@ -40,7 +40,7 @@ def collect(
         gallery.offer(len(predictions), prediction, images if draw else {})
         predictions.append(prediction)
     records = [item.to_dict() | {"latency": item.latency, "verdict": kind(item)} for item in predictions]
-    return predictions, Run(summarize(predictions), records, gallery.pictures())
+    return predictions, EvalRun(summarize(predictions), records, gallery.pictures())
 
 
 def check_folder(folder: Path, force: bool) -> None:
@@ -54,7 +54,9 @@ def check_folder(folder: Path, force: bool) -> None:
         (folder / "gallery").rmdir()
 
 
-def write_run(folder: Path, predictions: Sequence[Prediction], run: Run, report: str, start: int = 0) -> None:
+def write_run(
+    folder: Path, predictions: Sequence[Prediction], run: EvalRun, report: str, start: int = 0
+) -> None:
     """Write a run's files over an earlier run's. `metrics.json` comes last, and marks a whole run."""
     (folder / "metrics.json").unlink(missing_ok=True)
     for stale in (folder / "gallery").glob("question-*.jpg"):
@@ -70,7 +72,7 @@ def write_run(folder: Path, predictions: Sequence[Prediction], run: Run, report:
     write_atomically(folder / "metrics.json", json.dumps(run.metrics, indent=2) + "\n")
 
 
-def read_run(folder: Path) -> Run:
+def read_run(folder: Path) -> EvalRun:
     """Read back what `write_run` wrote."""
     cure = "give the --out folder of eqamx eval or eqamx replay"
     if not (folder / "metrics.json").is_file():
@@ -83,7 +85,7 @@ def read_run(folder: Path) -> Run:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"the run in {folder} is damaged ({error}); {cure}") from error
     paths = {index: _picture_path(folder, index) for index in range(len(records))}
-    return Run(
+    return EvalRun(
         metrics, records, {index: path.read_bytes() for index, path in paths.items() if path.is_file()}
     )
 

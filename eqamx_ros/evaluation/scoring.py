@@ -13,7 +13,7 @@ from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS, Status
-from eqamx_ros.data.questions import Question, read_questions
+from eqamx_ros.data.questions import QuestionLine, read_questions
 from eqamx_ros.evaluation.metrics import Metrics, summarize
 from eqamx_ros.evaluation.predictions import Prediction
 
@@ -36,7 +36,7 @@ class SceneQuestions:
 
     name: str
     images: Mapping[str, Path]
-    questions: list[tuple[Question, bool]]
+    questions: list[tuple[QuestionLine, bool]]
 
 
 def score(
@@ -113,7 +113,7 @@ def _predict_scene(engine: Answerer, scene: SceneQuestions) -> Iterator[tuple[Pr
         perception = None
 
 
-def _read(source: Path, split: str) -> Iterator[tuple[Question, bool]]:
+def _read(source: Path, split: str) -> Iterator[tuple[QuestionLine, bool]]:
     if not source.is_dir():
         yield from ((question, False) for question in read_questions(source))
         return
@@ -133,7 +133,7 @@ def _read(source: Path, split: str) -> Iterator[tuple[Question, bool]]:
             yield replace(question, expected=expected), True
 
 
-def _seen_from(question: Question, views: Collection[str]) -> Question:
+def _seen_from(question: QuestionLine, views: Collection[str]) -> QuestionLine:
     expected = question.expected
     if expected.box and expected.view not in views:  # a line with only that box can no longer be judged
         only_box = expected.status == Status.ANSWERED and not expected.answers
@@ -142,7 +142,7 @@ def _seen_from(question: Question, views: Collection[str]) -> Question:
     return replace(question, images=images, expected=expected)
 
 
-def _scene(name: str, questions: list[tuple[Question, bool]]) -> SceneQuestions:
+def _scene(name: str, questions: list[tuple[QuestionLine, bool]]) -> SceneQuestions:
     first = questions[0][0]
     for path in first.images.values():
         if not os.path.isfile(path):

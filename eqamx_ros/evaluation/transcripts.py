@@ -12,7 +12,7 @@ from torchmetrics.functional.text import word_error_rate
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.request import Request
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.engine.loading import load_model
 from eqamx_ros.engine.reading import read_question
 from eqamx_ros.inference.encoders import find_encoder, reading_encoder
@@ -43,7 +43,7 @@ def error_rate(said: Sequence[str], heard: Sequence[str]) -> float:
     return float(word_error_rate(list(map(plain, heard)), list(map(plain, said))))
 
 
-def write_transcripts(path: Path, questions: Sequence[Question], heard: Sequence[str]) -> None:
+def write_transcripts(path: Path, questions: Sequence[QuestionLine], heard: Sequence[str]) -> None:
     """A question file with the same pictures and labels, which asks what was heard."""
     lines = []
     for question, text in zip(questions, heard, strict=True):

@@ -18,7 +18,7 @@ from eqamx_ros.core.limits import check_question
 from eqamx_ros.core.terms import Perspective, Status, Task
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.engine.frames import Frame, blind_views, checked_images, frame_of
+from eqamx_ros.engine.frames import ViewPicture, blind_views, checked_images, frame_of
 from eqamx_ros.engine.loading import verified
 from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
 from eqamx_ros.model.torchscript import from_torchscript, unprofiled
@@ -41,7 +41,7 @@ _SENTENCES = {
 class PaperScene:
     """What `PaperEngine.observe` returns. Only `blind` is public."""
 
-    frames: Mapping[str, Frame]
+    frames: Mapping[str, ViewPicture]
     sights: Mapping[str, Tensor]
     blind: Mapping[str, str]  # why each view that was left out shows nothing
 

@@ -11,7 +11,7 @@ from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.ros.settings import Settings
 from eqamx_ros.ros.subscription import AdaptiveSubscription
-from eqamx_ros.streams.frame import Camera
+from eqamx_ros.streams.frame import CameraSetup
 from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.speech import TEXT_FIELDS
 from eqamx_ros.streams.transforms import TOPICS, TYPE, TransformBuffer
@@ -59,7 +59,7 @@ def open_subscriptions(
         listen_to_camera(f"{view}_info", partial(history.add_camera_info, view), "CameraInfo", "k")
         if view in subscriptions:
             mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
-            history.setup[view] = Camera.on(subscriptions[view].name, mounting, settings[f"{view}_lens"])
+            history.setup[view] = CameraSetup.on(subscriptions[view].name, mounting, settings[f"{view}_lens"])
     listen(
         "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
     )

@@ -14,7 +14,7 @@ from eqamx_ros import msg
 from eqamx_ros.core.answer import Gesture, GroundedObject
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.streams.placement import PlacedBox
-from eqamx_ros.streams.session import Question, Reply
+from eqamx_ros.streams.session import AskedQuestion, Reply
 from eqamx_ros.streams.timing import SECOND
 
 
@@ -58,7 +58,7 @@ def _octets(values: NDArray[Any]) -> "array.array[int]":
     return array.array("B", values.tobytes())  # rclpy checks any other type by the byte
 
 
-def answer_message(question: Question, reply: Reply, request_id: str, latency: float) -> msg.Answer:
+def answer_message(question: AskedQuestion, reply: Reply, request_id: str, latency: float) -> msg.Answer:
     """The answer, with each object and gesture under the header of its own image."""
     answer = reply.answer
     headers = (

@@ -16,9 +16,9 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.diagnostics import Diagnostics, ModelState
 from eqamx_ros.ros.inputs import listen_to_transforms, open_subscriptions
 from eqamx_ros.ros.messages import answer_message
-from eqamx_ros.ros.outputs import Outputs
 from eqamx_ros.ros.pacer import Pacer
 from eqamx_ros.ros.parameters import Parameters
+from eqamx_ros.ros.publishers import Publishers
 from eqamx_ros.ros.request_queue import RequestQueue, Ticket
 from eqamx_ros.ros.settings import Settings, timing_of
 from eqamx_ros.ros.subscription import AdaptiveSubscription
@@ -27,7 +27,7 @@ from eqamx_ros.srv import Ask
 from eqamx_ros.streams import lookout
 from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.placement import pose_problem
-from eqamx_ros.streams.session import Question, Reply, failure
+from eqamx_ros.streams.session import AskedQuestion, Reply, failure
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import nanoseconds
 from eqamx_ros.streams.transforms import TOPICS, TransformBuffer
@@ -59,7 +59,7 @@ class EqaNode(LifecycleNode):
         self._worker = Worker(load_engine, self._transforms)
         self._requests = RequestQueue(self, self._worker, self._deliver)
         self._pacer = Pacer(self)
-        self._outputs = Outputs(self)
+        self._outputs = Publishers(self)
         self._diagnostics = Diagnostics(self)
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
         self.create_timer(_DISCOVERY_PERIOD, self._follow_publishers, clock=steady)
@@ -165,7 +165,7 @@ class EqaNode(LifecycleNode):
             self._ask(question, look_back=True)  # recognisers stamp the end of the words, or later still
 
     async def _serve(self, request: Ask.Request, response: Ask.Response) -> Ask.Response:
-        question = Question(
+        question = AskedQuestion(
             request.question, self._now(), nanoseconds(request.stamp), request.conversation_id
         )
         if self._active:
@@ -183,7 +183,7 @@ class EqaNode(LifecycleNode):
 
     def _ask(
         self,
-        question: Question,
+        question: AskedQuestion,
         request_id: str = "",
         views: Sequence[str] = (),
         images: Sequence[Any] = (),

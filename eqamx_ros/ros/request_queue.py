@@ -16,7 +16,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.worker import Worker
 from eqamx_ros.streams.frame_buffer import Moment
-from eqamx_ros.streams.session import Question, Reply, failure, refusal
+from eqamx_ros.streams.session import AskedQuestion, Reply, failure, refusal
 
 MAX_OPEN = 4  # questions that may wait for the vlm
 
@@ -25,7 +25,7 @@ MAX_OPEN = 4  # questions that may wait for the vlm
 class Ticket:
     """A question that is owed an answer."""
 
-    question: Question
+    question: AskedQuestion
     request_id: str
     received: float = field(default_factory=time.monotonic)
     answered: RosFuture = field(default_factory=RosFuture)  # for a service call to await
@@ -43,7 +43,7 @@ class RequestQueue:
         self._bell = node.create_guard_condition(self._collect)
 
     def take(
-        self, question: Question, request_id: str, moments: Callable[[], Sequence[Moment]], limit: int
+        self, question: AskedQuestion, request_id: str, moments: Callable[[], Sequence[Moment]], limit: int
     ) -> Ticket:
         """Queue a question, or answer it at once if the model need not or must not see it."""
         ticket = Ticket(question, request_id or f"eqa-{next(self._numbers)}")

@@ -12,7 +12,7 @@ from eqamx_ros.ros.device import why_on_cpu
 from eqamx_ros.ros.settings import Settings, memory_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.lookout import Lookout
-from eqamx_ros.streams.session import Question, Reply, Session, failure, finished
+from eqamx_ros.streams.session import AskedQuestion, Reply, Session, failure, finished
 from eqamx_ros.streams.transforms import TransformBuffer
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Worker:
 
         self._thread.submit(job)
 
-    def answer(self, question: Question, moments: Sequence[Moment]) -> Future[Reply]:
+    def answer(self, question: AskedQuestion, moments: Sequence[Moment]) -> Future[Reply]:
         """Answer one question. The future never holds an exception."""
 
         def job() -> Reply:
@@ -72,7 +72,7 @@ class Worker:
             self._watching.cancel()  # unless it has begun
         return self._thread.submit(job)
 
-    def finish(self, question: Question, reply: Reply) -> Future[Reply]:
+    def finish(self, question: AskedQuestion, reply: Reply) -> Future[Reply]:
         """Have the vlm complete a deferred reply. The future never holds an exception."""
         return self._vlm_thread.submit(finished, question, reply)
 

@@ -9,10 +9,10 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import write_image
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.records import RECORD, SceneRecord, claim_split, scene_folder
-from eqamx_ros.sim.homes import make_home
-from eqamx_ros.sim.layout import SPLITS, make_world
+from eqamx_ros.data.world import World
 from eqamx_ros.sim.tables import write_tables
-from eqamx_ros.sim.world import World
+from eqamx_ros.sim.world.homes import make_home
+from eqamx_ros.sim.world.layout import SPLITS, make_world
 
 HOMES = "homes"  # a split of furnished rooms, whose questions are about places
 
@@ -21,7 +21,7 @@ Progress = Callable[[Sequence[int], str], Iterable[int]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Generated:
     """What one run did."""
 
     rendered: int
@@ -36,7 +36,7 @@ def generate_split(
     seed: int,
     shard: tuple[int, int] = (0, 1),
     progress: Progress = lambda indices, _: indices,
-) -> Outcome:
+) -> Generated:
     """Bring a split up to `scenes` scenes. Shard (i, n) renders those whose index is i modulo n."""
     _check(split, scenes, seed, shard)
     claim_split(dataset, split, seed)
@@ -49,11 +49,11 @@ def generate_split(
         world = make_home(seed, index) if split == HOMES else make_world(seed, index, split)
         _render(world, scene_folder(dataset, split, index))
     if missing := sum(not finished(index) for index in range(scenes)):
-        return Outcome(len(wanted), missing, 0)
+        return Generated(len(wanted), missing, 0)
     total = next(index for index in count(scenes) if not finished(index))  # a split never shrinks
     indices = progress(range(total), "Writing questions")
     write_tables(dataset, split, (SceneRecord.read(scene_folder(dataset, split, index)) for index in indices))
-    return Outcome(len(wanted), 0, total)
+    return Generated(len(wanted), 0, total)
 
 
 def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
@@ -68,7 +68,7 @@ def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
 
 
 def _render(world: World, folder: Path) -> None:
-    from eqamx_ros.sim.render import Stage  # rewriting tables needs no renderer
+    from eqamx_ros.sim.render.stage import Stage  # rewriting tables needs no renderer
 
     with Stage(world) as stage:
         shots = {view: stage.shoot(world.cameras[view]) for view in VIEWS}

@@ -17,10 +17,10 @@ from eqamx_ros.core.files import atomic_path
 from eqamx_ros.core.query import Intent
 from eqamx_ros.core.terms import VIEWS, Perspective, Status
 from eqamx_ros.data.records import FORMAT_VERSION, QUESTION_TABLE, SceneRecord, question_files
-from eqamx_ros.sim.catalogue import SYNONYMS
-from eqamx_ros.sim.home_questions import home_questions
 from eqamx_ros.sim.phrasing import phrase
-from eqamx_ros.sim.questions import draw_questions
+from eqamx_ros.sim.questions.drawing import draw_questions
+from eqamx_ros.sim.questions.places import home_questions
+from eqamx_ros.sim.world.catalogue import SYNONYMS
 
 Row = dict[str, Any]
 

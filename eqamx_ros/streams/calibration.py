@@ -21,7 +21,7 @@ _UNDISTORTION_ERROR = 0.002  # on the plane at unit distance: about a pixel
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CameraCalibration:
     """A camera's geometry for pictures of one size."""
 
     matrix: Floats  # (3, 3), in that picture's pixels
@@ -49,7 +49,7 @@ class Calibration:
         )
 
 
-def read_calibration(info: Any, width: int, height: int, rectified: bool) -> Calibration:
+def read_calibration(info: Any, width: int, height: int, rectified: bool) -> CameraCalibration:
     """The calibration of a picture of this size. Raises InputError if `info` cannot be that picture's.
 
     A raw picture goes with K and D, and a rectified one with P. All three describe the whole sensor.
@@ -69,8 +69,8 @@ def read_calibration(info: Any, width: int, height: int, rectified: bool) -> Cal
         )
     matrix = _to_picture(info, sensor, width, height) @ matrix
     if projected:
-        return Calibration(matrix, baseline=float(np.nan_to_num(-projection[0, 3] / projection[0, 0])))
-    return Calibration(matrix) if rectified else Calibration(matrix, *_distortion(info))
+        return CameraCalibration(matrix, baseline=float(np.nan_to_num(-projection[0, 3] / projection[0, 0])))
+    return CameraCalibration(matrix) if rectified else CameraCalibration(matrix, *_distortion(info))
 
 
 def _to_picture(info: Any, sensor: tuple[int, int], width: int, height: int) -> Floats:

@@ -19,14 +19,14 @@ _RECTIFIED_TOPIC = re.compile(r"(?<![a-z])(rect(?!a)|undistort)")
 
 
 @dataclass(frozen=True)
-class Camera:
+class CameraSetup:
     """What a camera's messages do not say about it."""
 
     mounting: Mounting = field(default_factory=Mounting)
     rectified: bool = False  # whether its pictures go with the CameraInfo's P, and not with K and D
 
     @classmethod
-    def on(cls, topic: str, mounting: Mounting, lens: str) -> "Camera":
+    def on(cls, topic: str, mounting: Mounting, lens: str) -> "CameraSetup":
         """The camera on a topic. The lens "auto" is rectified if the name says so, as "image_rect" does."""
         return cls(
             mounting, bool(_RECTIFIED_TOPIC.search(topic.lower())) if lens == "auto" else lens == "rectified"
@@ -40,7 +40,7 @@ class Frame:
     message: Any
     stamp: int  # the camera's clock; zero when it gave none
     arrival: int  # the receiver's clock
-    camera: Camera = field(default_factory=Camera)
+    camera: CameraSetup = field(default_factory=CameraSetup)
     frozen: bool = False  # whether it only repeats what the camera saw some time ago
 
     @functools.cached_property

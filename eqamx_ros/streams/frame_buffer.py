@@ -10,7 +10,7 @@ from eqamx_ros.core.terms import LEAD_ORDER, VIEWS
 from eqamx_ros.streams import synchronizer
 from eqamx_ros.streams.decoding import check_image, decode_image
 from eqamx_ros.streams.depth import check_depth
-from eqamx_ros.streams.frame import Camera, Frame, frame_id_of
+from eqamx_ros.streams.frame import CameraSetup, Frame, frame_id_of
 from eqamx_ros.streams.geometry import geometry_of
 from eqamx_ros.streams.poses import earlier_poses
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
@@ -71,7 +71,7 @@ class CameraState:
 class FrameBuffer:
     """The recent frames of every camera. `now` is always the receiver's clock: a node's, or a bag's."""
 
-    def __init__(self, timing: Timing | None = None, setup: Mapping[str, Camera] | None = None) -> None:
+    def __init__(self, timing: Timing | None = None, setup: Mapping[str, CameraSetup] | None = None) -> None:
         self.timing = timing or Timing()
         self.setup = dict(setup or {})  # by view; a camera that is not named is upright and raw
         self._images: dict[str, PictureBuffer] = defaultdict(PictureBuffer)
@@ -81,7 +81,7 @@ class FrameBuffer:
     def add_image(self, view: str, message: Any, now: int) -> None:
         """Keep a raw or compressed picture. Raises InputError, and keeps nothing, if it is unfit."""
         check_image(message)
-        frame = Frame(message, stamp_of(message), now, self.setup.get(view, Camera()))
+        frame = Frame(message, stamp_of(message), now, self.setup.get(view, CameraSetup()))
         self._images[view].admit(frame, self.timing)
 
     def add_depth(self, view: str, message: Any, now: int) -> None:

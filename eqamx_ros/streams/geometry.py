@@ -12,7 +12,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.registration import is_displaced, is_registered
-from eqamx_ros.streams.calibration import Calibration, read_calibration
+from eqamx_ros.streams.calibration import CameraCalibration, read_calibration
 from eqamx_ros.streams.depth import decode_depth
 from eqamx_ros.streams.frame import Frame, frame_id_of
 
@@ -20,12 +20,12 @@ _ALIGN = "publish depth that is aligned with the picture"
 
 
 @dataclass(frozen=True)
-class Geometry:
+class DepthGeometry:
     """The engine gets `depth` and `matrix`, which are those of an upright camera with a perfect lens."""
 
     depth: Floats  # (H, W) metres, NaN where unknown
     matrix: Floats  # (3, 3)
-    calibration: Calibration
+    calibration: CameraCalibration
     mounting: Mounting
 
     def to_optical(self, points: Floats) -> Floats:
@@ -46,7 +46,7 @@ class Geometry:
         return replace(item, position=(x, y, z), size=(width, height, item.size[2]))
 
 
-def geometry_of(frame: Frame, rgb: Rgb, depth: Frame | None, info: Any) -> Geometry:
+def geometry_of(frame: Frame, rgb: Rgb, depth: Frame | None, info: Any) -> DepthGeometry:
     """The geometry of a frame whose own pixels are `rgb`. Raises InputError if it cannot be trusted."""
     if depth is None:
         raise InputError("no depth arrived within half a second of the picture; check the depth camera")
@@ -67,4 +67,4 @@ def geometry_of(frame: Frame, rgb: Rgb, depth: Frame | None, info: Any) -> Geome
         raise InputError(f"the outlines in the depth miss those in the picture; {_ALIGN}")
     mounting = frame.camera.mounting
     matrix = mounting.upright_matrix(calibration.matrix, (width, height))
-    return Geometry(mounting.upright(metres), matrix, calibration, mounting)
+    return DepthGeometry(mounting.upright(metres), matrix, calibration, mounting)

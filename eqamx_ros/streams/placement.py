@@ -11,7 +11,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.solid import Solid
 from eqamx_ros.streams.frame import frame_id_of
 from eqamx_ros.streams.frame_buffer import Moment
-from eqamx_ros.streams.geometry import Geometry
+from eqamx_ros.streams.geometry import DepthGeometry
 from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.streams.transforms import LATENESS, TransformBuffer
 
@@ -49,7 +49,7 @@ class PlacedBox:
         return {"frame": self.frame, "position": self.center.tolist(), "orientation": list(self.quaternion)}
 
 
-def standing_box(item: GroundedObject, solid: Solid | None, geometry: Geometry, frame: str) -> PlacedBox:
+def standing_box(item: GroundedObject, solid: Solid | None, geometry: DepthGeometry, frame: str) -> PlacedBox:
     """The oriented box in the camera's optical `frame`, from that of the upright picture, or InputError."""
     if solid is None:
         raise InputError("the depth image has too little of the referent; it may be shiny, clear or too near")

@@ -15,7 +15,7 @@ from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.frame import Frame, frame_id_of
 from eqamx_ros.streams.frame_buffer import Moment
-from eqamx_ros.streams.geometry import Geometry, geometry_of
+from eqamx_ros.streams.geometry import DepthGeometry, geometry_of
 from eqamx_ros.streams.placement import PlacedBox, aligned_box, standing_box
 from eqamx_ros.streams.poses import differ
 from eqamx_ros.streams.timing import SECOND
@@ -31,7 +31,7 @@ _CLEARER_BY = 0.2  # an earlier gesture must beat a later one by this much, or t
 
 
 @dataclass(frozen=True)
-class Question:
+class AskedQuestion:
     """What was asked, and when. Times are nanoseconds."""
 
     text: str
@@ -60,13 +60,13 @@ class Reply:
         return next((box for box in self.boxes if len(box.points)), None)
 
 
-def failure(question: Question, status: Status, reason: str) -> Reply:
+def failure(question: AskedQuestion, status: Status, reason: str) -> Reply:
     """The reply to a question that the model does not answer."""
     text = question.text[:MAX_QUESTION_CHARACTERS]
     return Reply(Answer(status, sentence=" ".join(reason.split()), question=text))
 
 
-def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
+def refusal(question: AskedQuestion, moments: Sequence[Moment]) -> Reply | None:
     """The reply that needs no model, if the question is unfit or there is nothing to look at."""
     try:
         check_question(question.text)
@@ -78,7 +78,7 @@ def refusal(question: Question, moments: Sequence[Moment]) -> Reply | None:
     return None
 
 
-def finished(question: Question, reply: Reply) -> Reply:
+def finished(question: AskedQuestion, reply: Reply) -> Reply:
     """A deferred reply with the vlm's words. It touches no session, so any thread may call it."""
     if reply.answer._finish is None:
         return reply
@@ -108,7 +108,7 @@ class Session:
         self._clarity: deque[tuple[Rgb, float]] = deque(maxlen=_POSES)  # by the leading view's thumbnail
         self._conversations: dict[str, tuple[int, Answer]] = {}  # the last answer of each, and its time
 
-    def answer(self, question: Question, moments: Sequence[Moment]) -> Reply:
+    def answer(self, question: AskedQuestion, moments: Sequence[Moment]) -> Reply:
         """Answer about the first moment, or an earlier gesture. A failure is a status, never an exception."""
         try:
             return refusal(question, moments) or self._reply(question, moments)
@@ -130,7 +130,7 @@ class Session:
         """Perceive afresh next time, as after a change of vocabulary."""
         self._scene, self.perceived = None, {}
 
-    def _reply(self, question: Question, moments: Sequence[Moment]) -> Reply:
+    def _reply(self, question: AskedQuestion, moments: Sequence[Moment]) -> Reply:
         present, after = moments[0], self._earlier_answer(question)
         if not present.sighted().frames:
             return failure(question, Status.NO_IMAGES, blind_sentence(present.faults))
@@ -170,7 +170,7 @@ class Session:
         self._clarity.appendleft(known)
         return known[1]
 
-    def _infer(self, question: Question, whole: Moment, after: Answer | None) -> tuple[Answer, Reply]:
+    def _infer(self, question: AskedQuestion, whole: Moment, after: Answer | None) -> tuple[Answer, Reply]:
         """The engine's answer, which is about upright pictures, and the reply in the cameras' own terms."""
         moment = whole.sighted()
         images = {view: decode_image(frame.message) for view, frame in moment.frames.items()}
@@ -198,11 +198,11 @@ class Session:
 
     def _placed(
         self,
-        question: Question,
+        question: AskedQuestion,
         upright: Answer,
         reply: Reply,
         moment: Moment,
-        geometries: dict[str, Geometry],
+        geometries: dict[str, DepthGeometry],
     ) -> Reply:
         """The reply with the referent's mask and the objects' boxes, by the first camera that places it."""
         objects = reply.answer.objects
@@ -232,13 +232,13 @@ class Session:
             return replace(reply, no_pose=f"no pose in {target or source!r}: {error}")
         return replace(reply, boxes=tuple(boxes))
 
-    def _earlier_answer(self, question: Question) -> Answer | None:
+    def _earlier_answer(self, question: AskedQuestion) -> Answer | None:
         time, answer = self._conversations.get(question.conversation, (0, None))
         return answer if 0 <= question.arrival - time <= CONVERSATION_SECONDS * SECOND else None
 
 
 def _as_mounted(
-    answer: Answer, moment: Moment, images: dict[str, Rgb], geometries: dict[str, Geometry]
+    answer: Answer, moment: Moment, images: dict[str, Rgb], geometries: dict[str, DepthGeometry]
 ) -> Answer:
     """The answer with boxes and rays in each camera's own pixels, and positions in its optical frame."""
     objects, gestures = list(answer.objects), list(answer.gestures)

@@ -9,7 +9,7 @@ from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.echo import EchoFilter, words_of
 from eqamx_ros.streams.noises import is_filler, without_notes
-from eqamx_ros.streams.session import Question
+from eqamx_ros.streams.session import AskedQuestion
 from eqamx_ros.streams.timing import SECOND, stamp_of
 from eqamx_ros.streams.transcript import TranscriptReader
 
@@ -31,7 +31,7 @@ class Listener:
         self._echoes, self._transcript = EchoFilter(), TranscriptReader()
         self._expecting_since: int | None = None
 
-    def hear(self, message: Any, now: int) -> Question | None:
+    def hear(self, message: Any, now: int) -> AskedQuestion | None:
         """The question in a speech message, or None if it holds nothing to answer."""
         field = next((name for name in TEXT_FIELDS if hasattr(message, name)), "")
         if field == "words" and hasattr(message, "active_index"):
@@ -43,7 +43,7 @@ class Listener:
         # Longer text cannot be a question, and is not worth the executor's time.
         text = self._spoken_by_a_person(heard, now) if len(heard) <= 4 * MAX_QUESTION_CHARACTERS else heard
         text = text and self._addressed_part(text, now)
-        return Question(text, now, stamp, CONVERSATION) if text else None
+        return AskedQuestion(text, now, stamp, CONVERSATION) if text else None
 
     def say(self, answer: Answer, now: int) -> str:
         """The sentence to speak for an answer, or "" to stay silent. It will not be taken for a question."""

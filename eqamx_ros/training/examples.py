@@ -24,8 +24,8 @@ from eqamx_ros.model.detector import Detections, detect
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.settings import Settings
-from eqamx_ros.sim.facts import PLAIN_VISIBILITY
-from eqamx_ros.sim.render import BYSTANDER, SPEAKER
+from eqamx_ros.sim.questions.facts import PLAIN_VISIBILITY
+from eqamx_ros.sim.render.stage import BYSTANDER, SPEAKER
 
 NOTHING = -1
 PERSON = "person"

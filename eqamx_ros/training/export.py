@@ -12,25 +12,26 @@ from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.files import refuse_overwrite, write_atomically
 from eqamx_ros.engine.loading import checksum, from_format_1
 from eqamx_ros.engine.migration import FORMAT_1_PARTS
-from eqamx_ros.model.config import GRAPH, PAPER_KINDS, WEIGHTS, ModelConfig
+from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.torchscript import to_torchscript
-from eqamx_ros.paper.training.export import paper_files
 from eqamx_ros.training.recipe import read_recipe
 from eqamx_ros.training.run import RECIPE, load_stage, stage_part, stage_weights
 
 
-def export(run: Path, out: Path, force: bool = False) -> None:
-    """Write the config, the weights and their TorchScript."""
+def run_config(run: Path, out: Path, force: bool = False) -> ModelConfig:
+    """The config of a run of any kind of model, if it may be exported to `out`."""
     if not (run / RECIPE).is_file():
         raise InputError(f"{run} is not a training run; name the --out folder of `eqamx train`")
     if out.resolve() == run.resolve():
         raise InputError(f"{out} is the run itself; choose another --out")
     refuse_overwrite(out, force)
-    config = ModelConfig.read(run)
-    if config.kind in PAPER_KINDS:
-        _write_files(out, config, paper_files(run, config))
-    elif config.format_version == 1:
+    return ModelConfig.read(run)
+
+
+def export(run: Path, config: ModelConfig, out: Path) -> None:
+    """Write a grounded model's config, its weights and their TorchScript."""
+    if config.format_version == 1:
         write_network(out, *from_format_1(config, _format_1_weights(run), run))
     else:
         write_network(out, config, _trained_network(run, config))
@@ -38,10 +39,10 @@ def export(run: Path, out: Path, force: bool = False) -> None:
 
 def write_network(out: Path, config: ModelConfig, network: Network) -> None:
     """Write a grounded model's folder."""
-    _write_files(out, config, {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)})
+    write_files(out, config, {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)})
 
 
-def _write_files(out: Path, config: ModelConfig, files: Mapping[str, bytes]) -> None:
+def write_files(out: Path, config: ModelConfig, files: Mapping[str, bytes]) -> None:
     """The config comes last, so a folder that has one is complete."""
     for name, content in files.items():
         write_atomically(out / name, content)

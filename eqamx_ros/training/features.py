@@ -17,10 +17,10 @@ from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
-from eqamx_ros.sim.cameras import roaming_camera
-from eqamx_ros.sim.casual import make_casual_world, robot_camera
-from eqamx_ros.sim.layout import make_room_world, make_world
-from eqamx_ros.sim.render import Stage
+from eqamx_ros.sim.render.stage import Stage
+from eqamx_ros.sim.world.cameras import roaming_camera
+from eqamx_ros.sim.world.casual import make_casual_world, robot_camera
+from eqamx_ros.sim.world.layout import make_room_world, make_world
 from eqamx_ros.training.gesture_samples import gesture_samples
 from eqamx_ros.training.studio_samples import face_samples, hand_samples
 

@@ -7,17 +7,17 @@ import numpy as np
 
 from eqamx_ros.core.speaker import ELBOW, EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.data.world import Camera, Situation, World
 from eqamx_ros.model.pointing import CHOICES
-from eqamx_ros.sim.cameras import roaming_camera
-from eqamx_ros.sim.casual import make_casual_world, robot_camera
-from eqamx_ros.sim.facts import PLAIN_VISIBILITY
-from eqamx_ros.sim.layout import make_room_world, make_world
-from eqamx_ros.sim.relations import layout
-from eqamx_ros.sim.sight import sight
-from eqamx_ros.sim.space import as_vector, fills_room, skeleton_of
-from eqamx_ros.sim.things import footprint, scaled
-from eqamx_ros.sim.vectors import unit as unit_vector
-from eqamx_ros.sim.world import Camera, Situation, World
+from eqamx_ros.sim.questions.facts import PLAIN_VISIBILITY
+from eqamx_ros.sim.world.cameras import roaming_camera
+from eqamx_ros.sim.world.casual import make_casual_world, robot_camera
+from eqamx_ros.sim.world.layout import make_room_world, make_world
+from eqamx_ros.sim.world.relations import layout
+from eqamx_ros.sim.world.sight import sight
+from eqamx_ros.sim.world.space import as_vector, fills_room, skeleton_of
+from eqamx_ros.sim.world.things import footprint, scaled
+from eqamx_ros.sim.world.vectors import unit as unit_vector
 from eqamx_ros.training.imagined_boxes import imagine_boxes
 from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 

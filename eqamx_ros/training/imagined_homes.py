@@ -8,13 +8,13 @@ import torch
 
 from eqamx_ros.core.boxes import Floats, area, iou
 from eqamx_ros.core.upright import COLUMNS, ROWS, upright_points
+from eqamx_ros.data.world import BY_SPEAKER, FLOOR, WALL, Camera, World
 from eqamx_ros.model.surroundings import FOOTINGS, TOUCHES, depth_cues
-from eqamx_ros.sim.blocks import BODY_PARTS, blocks_of, cast_rays
-from eqamx_ros.sim.homes import make_home, snapshot_camera
-from eqamx_ros.sim.kinds import CLOTHES, FURNITURE, USUAL
-from eqamx_ros.sim.placements import HELD, IN, ON, WORN, Placements, true_placements
-from eqamx_ros.sim.skeleton import placement, posture
-from eqamx_ros.sim.world import BY_SPEAKER, FLOOR, WALL, Camera, World
+from eqamx_ros.sim.people.skeleton import placement, posture
+from eqamx_ros.sim.world.blocks import BODY_PARTS, blocks_of, cast_rays
+from eqamx_ros.sim.world.homes import make_home, snapshot_camera
+from eqamx_ros.sim.world.kinds import CLOTHES, FURNITURE, USUAL
+from eqamx_ros.sim.world.placements import HELD, IN, ON, WORN, Placements, true_placements
 from eqamx_ros.training.box_labels import UNKNOWN
 from eqamx_ros.training.imagined import Row
 

@@ -13,7 +13,7 @@ from eqamx_ros.core.tags import FRAME, ROLES, SCOPES, TWO_PARTS, UNTAGGED, WORD,
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.model.reader import PERSPECTIVES
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
-from eqamx_ros.sim.phrasing.examples import Example, names_for, random_example
+from eqamx_ros.sim.phrasing.examples import TaggedSentence, names_for, random_example
 from eqamx_ros.training.stage import StageTraining, binary_loss
 
 Batch = dict[str, Tensor]  # "features", "mask", and the labels of each field of `Reading`
@@ -67,7 +67,9 @@ def language_batches(
     rng = np.random.default_rng(seed)
     names = names_for(read_vocabulary(resource("config") / "vocabulary.txt"), encoder.words)
     chosen = [talk[at] for at in rng.permutation(len(talk))[: int(_TALK_SHARE * sentences)]]
-    examples = [Example(Intent.UNSUPPORTED, [*map(Word, WORD.findall(text.lower()))]) for text in chosen]
+    examples = [
+        TaggedSentence(Intent.UNSUPPORTED, [*map(Word, WORD.findall(text.lower()))]) for text in chosen
+    ]
     examples += [random_example(names, rng) for _ in range(sentences - len(examples))]
     lengths = encoder.lengths([example.text for example in examples])
     # Like lengths waste little on padding. The jitter keeps a batch from holding one kind of sentence.
@@ -77,7 +79,7 @@ def language_batches(
     )
 
 
-def _batch(encoder: SentenceEncoder, examples: Sequence[Example]) -> Batch:
+def _batch(encoder: SentenceEncoder, examples: Sequence[TaggedSentence]) -> Batch:
     tokens = encoder([example.text for example in examples])
     roles, scopes = np.full(tokens.mask.shape, _IGNORED), np.full((*tokens.mask.shape, len(SCOPES)), -1)
     for row, (example, offsets) in enumerate(zip(examples, tokens.offsets.tolist(), strict=True)):

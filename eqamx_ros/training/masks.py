@@ -20,7 +20,7 @@ from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.data.coco import Photo
 from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.engine.masks import Segment
-from eqamx_ros.engine.recognition import Description, describe
+from eqamx_ros.engine.recognition import CropVectors, describe
 from eqamx_ros.inference.encoders import find_encoder
 from eqamx_ros.model.cohort import COHORT
 from eqamx_ros.model.config import ENCODERS
@@ -131,7 +131,7 @@ class MaskExamples:
         return load_file(path)
 
 
-def cohort_of(tables: Sequence[Table], encoders: Encoders) -> list[Description]:
+def cohort_of(tables: Sequence[Table], encoders: Encoders) -> list[CropVectors]:
     """The things of a `Cohort`, spread evenly over each of the tables of `MaskExamples`."""
     things = []
     for table in tables:

@@ -17,7 +17,7 @@ from eqamx_ros.model.name_check import CropCues
 from eqamx_ros.model.naming import NameCues
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.words import Words
-from eqamx_ros.sim.catalogue import CATEGORIES, SYNONYMS
+from eqamx_ros.sim.world.catalogue import CATEGORIES, SYNONYMS
 from eqamx_ros.training.examples import NOTHING, PERSON, Example
 from eqamx_ros.training.perceived import Perceived
 from eqamx_ros.training.stage import StageTraining, Table, fields_of, joined, masked_mean, stack

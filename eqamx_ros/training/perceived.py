@@ -11,12 +11,12 @@ from torch import Tensor
 from eqamx_ros.core.boxes import MATCH_IOU, area, iou
 from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.data.world import Sighting, World
 from eqamx_ros.engine.crop_classifier import cut_out
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.objects import SceneObjects
-from eqamx_ros.sim.world import Sighting, World
 from eqamx_ros.training.examples import NOTHING, Example
 
 _FEWER_CAMERAS = (("exo",), ("ego",), ("top",), ("ego", "exo"), ("exo", "top"), ("ego", "top"))

@@ -11,8 +11,8 @@ import numpy as np
 from eqamx_ros.core.boxes import Floats, area, intersection
 from eqamx_ros.core.places import PLACEMENTS, STATES
 from eqamx_ros.model.surroundings import FOOTINGS, TOUCHES
-from eqamx_ros.sim.kinds import CLOTHES, FURNITURE
-from eqamx_ros.sim.placements import HELD, IN, ON, ON_FLOOR, UNDER, WORN, Placements
+from eqamx_ros.sim.world.kinds import CLOTHES, FURNITURE
+from eqamx_ros.sim.world.placements import HELD, IN, ON, ON_FLOOR, UNDER, WORN, Placements
 from eqamx_ros.training.box_labels import UNKNOWN
 
 # COCO's keypoints, the left and the right.

@@ -14,8 +14,8 @@ from eqamx_ros.data.coco import KEYPOINTS, Photo
 from eqamx_ros.model.detector import strips_under
 from eqamx_ros.model.places import NAMES, Places, Traits
 from eqamx_ros.model.surroundings import FOOTINGS, TOUCHES, probe
-from eqamx_ros.sim.kinds import USUAL
-from eqamx_ros.sim.placements import Placements
+from eqamx_ros.sim.world.kinds import USUAL
+from eqamx_ros.sim.world.placements import Placements
 from eqamx_ros.training.box_labels import UNKNOWN
 from eqamx_ros.training.examples import NOTHING, Example, LabelledView
 from eqamx_ros.training.imagined_homes import OBJECTS

@@ -11,7 +11,7 @@ from eqamx_ros.core.places import PLACEMENTS
 from eqamx_ros.data.coco import Photo
 from eqamx_ros.model.places import PlaceCues, Places, both_seen
 from eqamx_ros.model.surroundings import DEPTH_CUES, DEPTH_PAIR_CUES, FOOTINGS, TOUCHES
-from eqamx_ros.sim.kinds import USUAL
+from eqamx_ros.sim.world.kinds import USUAL
 from eqamx_ros.training.examples import Example
 from eqamx_ros.training.place_scores import place_scores
 from eqamx_ros.training.place_tables import Photographs, fill_traits, fit_probes, probe_readings

@@ -12,8 +12,8 @@ from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.geometry import turn
 from eqamx_ros.model.objects import Cameras, Sightings, mean_over_views, pick_sightings
 from eqamx_ros.model.relations import BEARINGS
-from eqamx_ros.sim import relations
-from eqamx_ros.sim.facts import Facts, members
+from eqamx_ros.sim.questions.facts import TrueFacts, members
+from eqamx_ros.sim.world import relations
 from eqamx_ros.training.box_labels import UNKNOWN
 from eqamx_ros.training.examples import NOTHING
 from eqamx_ros.training.perceived import Perceived
@@ -58,7 +58,7 @@ def _rendered(scene: Perceived, chosen: Tensor) -> Table:
     pairs = np.stack([_with_sizes(relations.all_relations(world, layout), layout) for layout in layouts])
     real = (things != NOTHING) & trusted[:, None]
     distinct = real[:, :, None] & real[:, None] & (things[:, None] != things)
-    gestured = Facts(world, sightings).gestured
+    gestured = TrueFacts(world, sightings).gestured
     meant = torch.isin(things, torch.tensor(members(gestured), dtype=things.dtype))
     return {
         "places": _labels(torch.from_numpy(places)[:, things] * real[..., None]),

@@ -32,7 +32,7 @@ _CHECKPOINT_EVERY = timedelta(seconds=60)
 Preparation = Callable[[Schedule], tuple[LightningModule, Iterable[Any]]]
 
 
-class Settings(Protocol):
+class RunRecipe(Protocol):
     """A dataclass with all that decides a run's result."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -76,7 +76,7 @@ class Run:
     """
 
     def __init__(
-        self, folder: Path, recipe: Settings, device: torch.device, devices: int = 1, nodes: int = 1
+        self, folder: Path, recipe: RunRecipe, device: torch.device, devices: int = 1, nodes: int = 1
     ) -> None:
         self.folder, self.recipe = folder, recipe
         text = yaml.safe_dump(asdict(recipe), sort_keys=False)

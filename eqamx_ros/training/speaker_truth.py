@@ -6,10 +6,10 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.speaker import EYE, KEYPOINTS, KNUCKLE
+from eqamx_ros.data.world import Camera, Situation, World
 from eqamx_ros.model.gesture import CLOSE_UP_METRES, RAY_DIM
-from eqamx_ros.sim.optics import bearing
-from eqamx_ros.sim.space import skeleton_of
-from eqamx_ros.sim.world import Camera, Situation, World
+from eqamx_ros.sim.world.optics import bearing
+from eqamx_ros.sim.world.space import skeleton_of
 
 _NEAREST = 0.12  # metres; anything closer is the ego camera's own wearer
 

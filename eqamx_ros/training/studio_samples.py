@@ -10,17 +10,17 @@ import numpy as np
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.speaker import EYE, KEYPOINTS, WRIST
+from eqamx_ros.data.world import Camera
 from eqamx_ros.model.close_up import BORDER, DETAIL_METRES, DETAIL_PATCHES
 from eqamx_ros.model.encoders.patch_encoder import PATCH, PatchEncoder
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.gesture import RAY_DIM
-from eqamx_ros.sim.body import build_body
-from eqamx_ros.sim.mesh import Part
-from eqamx_ros.sim.optics import axes
-from eqamx_ros.sim.rasterizer import Rasterizer
-from eqamx_ros.sim.room import draw_light
-from eqamx_ros.sim.studio import draw_onlooker, draw_person, hand_camera, portrait_camera
-from eqamx_ros.sim.world import Camera
+from eqamx_ros.sim.people.body import build_body
+from eqamx_ros.sim.people.studio import draw_onlooker, draw_person, hand_camera, portrait_camera
+from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.rasterizer import Rasterizer
+from eqamx_ros.sim.render.room import draw_light
+from eqamx_ros.sim.world.optics import axes
 from eqamx_ros.training.gesture_samples import degrade, grid_targets
 from eqamx_ros.training.speaker_truth import true_ray
 from eqamx_ros.training.stage import Table, stack

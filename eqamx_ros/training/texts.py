@@ -13,7 +13,7 @@ from eqamx_ros.model.config import VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.glosses import COLOR_NAMES
 from eqamx_ros.model.words import BODY_NAMES, OTHER_NAMES, KnownWords
-from eqamx_ros.sim.catalogue import CATEGORIES
+from eqamx_ros.sim.world.catalogue import CATEGORIES
 
 
 def default_vocabulary() -> tuple[str, ...]:

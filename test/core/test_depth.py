@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from eqamx_ros.core.depth import locate
-from eqamx_ros.sim.layout import make_world
-from eqamx_ros.sim.render import Stage
+from eqamx_ros.sim.render.stage import Stage
+from eqamx_ros.sim.world.layout import make_world
 
 CAMERA = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])
 

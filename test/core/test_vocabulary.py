@@ -4,7 +4,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.nouns import plural, singular
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.vocabulary import MAX_NAMES, read_vocabulary
-from eqamx_ros.sim.catalogue import CATEGORIES
+from eqamx_ros.sim.world.catalogue import CATEGORIES
 
 SHIPPED = read_vocabulary(resource("config") / "vocabulary.txt")
 PLAIN = "mug\ncrêpe pan\n"

@@ -163,10 +163,10 @@ def test_a_finished_run_is_exported_in_todays_format_and_an_unfinished_one_is_re
     (run / CONFIG).write_text(config_text(options, {}))
     save_file({key: weights[key] for key in weights if "." not in key}, run / "probes.safetensors")
     with pytest.raises(ModelError, match=r"format 1 run whose gesture_reader\.safetensors is missing"):
-        export(run, tmp_path / "model")
+        export(run, ModelConfig.read(run), tmp_path / "model")
     for name, part in module_of(weights).named_children():
         save_file(part.state_dict(), run / f"{name}.safetensors")
-    export(run, tmp_path / "model")
+    export(run, ModelConfig.read(run), tmp_path / "model")
     config, network = load_model(folder, CPU)
     assert replace(ModelConfig.read(tmp_path / "model"), checksums={}) == config
     torch.testing.assert_close(load_file(tmp_path / "model" / WEIGHTS), network.state_dict())

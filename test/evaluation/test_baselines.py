@@ -15,7 +15,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import Perspective, Status
-from eqamx_ros.data.questions import Expectation, Question
+from eqamx_ros.data.questions import Expectation, QuestionLine
 from eqamx_ros.evaluation.baselines import view_matching
 from eqamx_ros.evaluation.baselines.keywords import parse
 from eqamx_ros.evaluation.baselines.panel import shuffle_codes
@@ -100,7 +100,7 @@ def test_the_question_only_baseline_finds_what_words_give_away_and_nothing_else(
     def scene(number):
         pairs = [("what colour is the lemon", "yellow"), ("what colour is the lime", "green")]
         pairs += [(f"is there a thing{number}", rng.choice(("yes", "no")))] * 2
-        labelled = [Question({}, text, Expectation(Status.ANSWERED, (answer,))) for text, answer in pairs]
+        labelled = [QuestionLine({}, text, Expectation(Status.ANSWERED, (answer,))) for text, answer in pairs]
         return SceneQuestions(str(number), {}, [(question, False) for question in labelled])
 
     right = np.array([item.right for item in guess_blind([scene(n) for n in range(60)])]).reshape(60, 4)

@@ -12,7 +12,7 @@ from support.square_bags import QUESTION, record, replay, story
 
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.terms import Status
-from eqamx_ros.ros.private import free_domain, node_process
+from eqamx_ros.tools.private import free_domain, node_process
 
 pytest.importorskip("eqamx_ros.msg", reason="the messages are built only where there is ROS")
 
@@ -71,7 +71,7 @@ def test_frames_that_never_reached_the_node_are_warned_of_once(tmp_path, monkeyp
     lost = SimpleNamespace(answer=Answer(Status.NO_IMAGES, question=QUESTION), stamp=0, time=0)
     player = mock.Mock(spoken=[(QUESTION, 0)] * 3, received=[lost] * 3)
     player.subscriptions.return_value = ["/exo/image_raw", "/speech_text"]
-    monkeypatch.setattr("eqamx_ros.ros.player.open_player", lambda topic: nullcontext(player))
+    monkeypatch.setattr("eqamx_ros.evaluation.replay.player.open_player", lambda topic: nullcontext(player))
     answers, warnings = replay(record(tmp_path / "bag", story()), "--listen")
     assert ([answer["status"] for answer in answers], warnings.count("longer --delay")) == (
         ["no_images"] * 3,

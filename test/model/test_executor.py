@@ -17,12 +17,12 @@ from eqamx_ros.model.executor import Executor
 from eqamx_ros.model.facts import OBJECTS, Facts
 from eqamx_ros.model.outcome import Conclusion, Tally
 from eqamx_ros.model.settings import Priors
-from eqamx_ros.sim import relations
-from eqamx_ros.sim.facts import Facts as TrueFacts
-from eqamx_ros.sim.facts import members
-from eqamx_ros.sim.layout import make_world
-from eqamx_ros.sim.questions import draw_questions
-from eqamx_ros.sim.sight import sight
+from eqamx_ros.sim.questions.drawing import draw_questions
+from eqamx_ros.sim.questions.facts import Facts as TrueFacts
+from eqamx_ros.sim.questions.facts import members
+from eqamx_ros.sim.world import relations
+from eqamx_ros.sim.world.layout import make_world
+from eqamx_ros.sim.world.sight import sight
 
 SURE = 20.0
 EXECUTOR, TALLY, CPU = Executor(), Tally(Priors()), torch.device("cpu")

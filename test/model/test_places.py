@@ -7,15 +7,15 @@ import torch
 from eqamx_ros.core.places import PLACEMENTS, STATES
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.upright import upright_points
+from eqamx_ros.data.world import FLOOR, Situation, World
 from eqamx_ros.engine.loading import load_eager
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.places import PlaceCues
 from eqamx_ros.model.surroundings import FOOTINGS, TOUCHES, depth_cues
-from eqamx_ros.sim.blocks import blocks_of, cast_rays
-from eqamx_ros.sim.furnishing import ROOM, Furnishing
-from eqamx_ros.sim.kinds import USUAL
-from eqamx_ros.sim.optics import axes, make_camera
-from eqamx_ros.sim.world import FLOOR, Situation, World
+from eqamx_ros.sim.world.blocks import blocks_of, cast_rays
+from eqamx_ros.sim.world.furnishing import ROOM, Furnishing
+from eqamx_ros.sim.world.kinds import USUAL
+from eqamx_ros.sim.world.optics import axes, make_camera
 
 SIZE = np.array([320, 240])
 

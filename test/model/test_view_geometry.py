@@ -5,8 +5,8 @@ import torch
 from eqamx_ros.model.close_up import close_up
 from eqamx_ros.model.encoders.patch_encoder import PATCH
 from eqamx_ros.model.geometry import turn
-from eqamx_ros.sim.layout import make_world
-from eqamx_ros.sim.relations import layout
+from eqamx_ros.sim.world.layout import make_world
+from eqamx_ros.sim.world.relations import layout
 
 
 @pytest.mark.parametrize("side", range(4))

@@ -7,7 +7,7 @@ import pytest
 from eqamx_ros import Answer, Engine
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
-from eqamx_ros.data.questions import Expectation, Question
+from eqamx_ros.data.questions import Expectation, QuestionLine
 from eqamx_ros.evaluation.accuracy import task_accuracy
 from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.paper.experiments import writing
@@ -18,7 +18,7 @@ from eqamx_ros.paper.training.features import read_split
 
 ANSWERS = ["red"] * 60 + ["blue"] * 37 + ["pink"] * 3
 QUESTIONS = [
-    Question(
+    QuestionLine(
         {"exo": Path(str(at // 2))}, "?", Expectation(Status.ANSWERED, (answer,), task="OAQ"), str(at // 2)
     )
     for at, answer in enumerate(ANSWERS)
@@ -58,7 +58,7 @@ def test_a_score_and_its_interval_are_those_of_eval():
 
 def test_every_answer_counts_when_few_questions_have_a_frequent_one():
     answers = ["mug"] * 5 + list("abcdefghi")
-    questions = [Question({}, "?", Expectation(answers=(answer,), task="OG")) for answer in answers]
+    questions = [QuestionLine({}, "?", Expectation(answers=(answer,), task="OG")) for answer in answers]
     assert Scorer(questions).score(np.array([[1.0] * 5 + [0.0] * 9]))["OG"].value == pytest.approx(10)
 
 

@@ -4,8 +4,8 @@ from support.stand_in_node import node_command
 from support.stand_in_squares import line, write_questions
 
 from eqamx_ros.cli import demo
-from eqamx_ros.ros import private
 from eqamx_ros.ros.settings import SETTINGS
+from eqamx_ros.tools import private
 
 # One process serves most tests: its top camera is the compressed one, and slop is given as an integer.
 SHARED = {"top_topic": "/top/image_raw/compressed", "slop": 1, "vlm": "stand-in"}

@@ -11,9 +11,9 @@ from support.running_node import running_node
 from support.stand_in_squares import BOX, square
 from visualization_msgs.msg import Marker, MarkerArray
 
-from eqamx_ros.ros.client import camera_messages
 from eqamx_ros.ros.messages import time_message
 from eqamx_ros.streams.timing import SECOND, stamp_of
+from eqamx_ros.tools.client import camera_messages
 
 QUESTION = "what colour is that"
 EXO, TOP = "/exo/image_raw", "/top/image_raw/compressed"

@@ -26,8 +26,8 @@ def test_a_model_that_cannot_load_ends_the_demo_with_the_nodes_line(capfd):
 
 
 def test_a_short_soak_with_every_fault_loses_no_answer_and_bounds_its_memory(monkeypatch):
-    monkeypatch.setattr("eqamx_ros.ros.soak._FAULT_PERIOD", 3)
-    monkeypatch.setattr("eqamx_ros.ros.soak._QUESTION_PERIOD", 1)
+    monkeypatch.setattr("eqamx_ros.tools.soak._FAULT_PERIOD", 3)
+    monkeypatch.setattr("eqamx_ros.tools.soak._QUESTION_PERIOD", 1)
     figures = json.loads(eqamx("soak", "--minutes", 0.25).stdout)
     faults = ("crashed", "lost", "duplicated", "errors", "answered_blind")
     assert (figures["questions"], [figures[name] for name in faults]) == (15 + 40 + 1, [0] * 5)

@@ -10,8 +10,8 @@ from support.stand_in_squares import square
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
-from eqamx_ros.ros.client import camera_messages
 from eqamx_ros.ros.settings import SETTINGS
+from eqamx_ros.tools.client import camera_messages
 
 PARENT = """
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, PythonLaunchDescriptionSource

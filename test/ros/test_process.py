@@ -14,10 +14,10 @@ from support.stand_in_node import node_command
 from support.stand_in_squares import square
 from visualization_msgs.msg import Marker
 
-from eqamx_ros.ros.client import camera_messages
 from eqamx_ros.ros.messages import image_message, time_message
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams.timing import SECOND
+from eqamx_ros.tools.client import camera_messages
 
 QUESTION = "what colour is that"
 RED = image_message(square("red"), Header())

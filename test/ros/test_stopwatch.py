@@ -2,7 +2,7 @@ import time
 
 from support.stand_in_node import node_command, pointed_at
 
-from eqamx_ros.ros import private, stopwatch
+from eqamx_ros.tools import private, stopwatch
 
 
 def test_the_node_is_timed_over_dds_for_each_lead_and_when_idle(monkeypatch):

@@ -7,7 +7,7 @@ from support.stand_in_squares import square
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.streams.frame import FROZEN
 from eqamx_ros.streams.frame_buffer import FrameBuffer
-from eqamx_ros.streams.session import Question, Session
+from eqamx_ros.streams.session import AskedQuestion, Session
 from eqamx_ros.streams.timing import SECOND
 
 RED = square("red").repeat(2, 0).repeat(2, 1)
@@ -30,7 +30,7 @@ class Cameras:
             self.send(exo=message)
 
     def ask(self):
-        question = Question("what colour is that", self.now)
+        question = AskedQuestion("what colour is that", self.now)
         return Session(StandInNodeEngine()).answer(question, self.history.moments(self.now))
 
     @property

@@ -6,7 +6,7 @@ from support.stand_in_squares import square
 
 from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.lookout import PERIOD, Lookout
-from eqamx_ros.streams.session import Question, Session
+from eqamx_ros.streams.session import AskedQuestion, Session
 from eqamx_ros.streams.timing import SECOND
 
 
@@ -26,7 +26,7 @@ class WatchfulRobot:
             self.lookout.watch(self.history.present(self.now))
 
     def ask(self):
-        question = Question("what colour is that", self.now)
+        question = AskedQuestion("what colour is that", self.now)
         return self.session.answer(question, self.history.moments(self.now)).answer
 
 

@@ -11,9 +11,9 @@ from support.stand_in_squares import StandInSquareEngine
 from eqamx_ros.core.depth import locate
 from eqamx_ros.core.mounting import Mounting
 from eqamx_ros.core.terms import ROTATIONS
-from eqamx_ros.streams.frame import Camera
+from eqamx_ros.streams.frame import CameraSetup
 from eqamx_ros.streams.frame_buffer import FrameBuffer
-from eqamx_ros.streams.session import Question, Session
+from eqamx_ros.streams.session import AskedQuestion, Session
 
 BOX, CENTRE, FOCAL = (250, 40, 274, 72), (150.0, 125.0), 260.0
 RGB, DEPTH = np.full((240, 320, 3), 120, np.uint8), np.full((240, 320), 2000, np.uint16)
@@ -38,12 +38,12 @@ def info(width=320, height=240, focal=FOCAL, centre=CENTRE, frame_id="colour", *
 
 def look(rgb=RGB, depth=DEPTH, calibration=None, camera=None, depth_frame="colour"):
     """The reply, the camera's problem in the diagnostics, and the picture that the engine got."""
-    history, engine = FrameBuffer(setup={"exo": camera or Camera()}), PlacingEngine()
+    history, engine = FrameBuffer(setup={"exo": camera or CameraSetup()}), PlacingEngine()
     encoding = "32FC1" if depth.dtype == np.float32 else "16UC1"
     history.add_depth("exo", raw(depth, encoding, frame_id=depth_frame), 1)
     history.add_camera_info("exo", calibration or info())
     history.add_image("exo", raw(rgb, frame_id="colour"), 1)
-    reply = Session(engine).answer(Question("where is the square", 1), history.moments(1))
+    reply = Session(engine).answer(AskedQuestion("where is the square", 1), history.moments(1))
     return reply, history.cameras(1)["exo"].problem, engine.seen
 
 
@@ -84,9 +84,14 @@ def test_a_raw_pictures_position_projects_back_through_the_lens_onto_the_square(
 
 def test_a_rectified_picture_goes_with_p():
     calibration = info(k=info(focal=330, centre=(165, 110)).k, d=LENSES["plumb_bob"])
-    assert position(calibration=calibration, camera=Camera(rectified=True)) == pytest.approx(TRUTH)
+    assert position(calibration=calibration, camera=CameraSetup(rectified=True)) == pytest.approx(TRUTH)
     topics = ("/cam/image_rect_color", "/left/rect/image", "/direct/image_raw", "/corrected/image")
-    assert [Camera.on(topic, Mounting(), "auto").rectified for topic in topics] == [True, True, False, False]
+    assert [CameraSetup.on(topic, Mounting(), "auto").rectified for topic in topics] == [
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_ros_1_camera_info_is_read():
@@ -136,7 +141,7 @@ def test_geometry_that_cannot_be_right_gives_no_position_and_the_reason(change, 
 @pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.parametrize("rotation", ROTATIONS)
 def test_a_turned_or_mirrored_camera_is_seen_upright_and_answered_in_its_own_terms(rotation, mirrored):
-    reply, _, seen = look(camera=Camera(Mounting(rotation, mirrored)))
+    reply, _, seen = look(camera=CameraSetup(Mounting(rotation, mirrored)))
     upright = np.rot90(RGB, -rotation // 90)
     assert (seen == (upright[:, ::-1] if mirrored else upright)).all()
     (item,), (ray,) = reply.answer.objects, reply.answer.gestures

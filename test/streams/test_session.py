@@ -6,7 +6,7 @@ from support.stand_in_squares import square
 
 from eqamx_ros.streams.frame_buffer import FrameBuffer
 from eqamx_ros.streams.poses import MAX_EARLIER_POSES
-from eqamx_ros.streams.session import CONVERSATION_SECONDS, MAX_CONVERSATIONS, Question, Session
+from eqamx_ros.streams.session import CONVERSATION_SECONDS, MAX_CONVERSATIONS, AskedQuestion, Session
 from eqamx_ros.streams.timing import SECOND
 
 
@@ -22,7 +22,7 @@ class Robot:
                 self.history.add_image(view, raw(rgb, stamp=self.now / SECOND), self.now)
 
     def ask(self, text="what colour is that", conversation=""):
-        question = Question(text, self.now, conversation=conversation)
+        question = AskedQuestion(text, self.now, conversation=conversation)
         return self.session.answer(question, self.history.moments(self.now)).answer
 
 
@@ -71,7 +71,7 @@ def test_the_gesture_is_sought_back_from_a_stamp_and_not_after_it(robot):
     stamp = robot.now
     robot.see(square("blue"), 1)
     robot.see(pointed_at("green"), 1)
-    question = Question("what colour is that", robot.now, stamp)
+    question = AskedQuestion("what colour is that", robot.now, stamp)
     replies = (
         robot.session.answer(question, robot.history.moments(robot.now, stamp, b)) for b in (True, False)
     )

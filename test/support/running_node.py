@@ -11,10 +11,10 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 from support.stand_in_node import node_command
 
-from eqamx_ros.ros.client import Client
-from eqamx_ros.ros.private import free_domain, node_process
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams.speech import CONVERSATION
+from eqamx_ros.tools.client import Client
+from eqamx_ros.tools.private import free_domain, node_process
 
 
 class Operator(Client):

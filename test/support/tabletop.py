@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eqamx_ros.sim.world import Camera, Person, Sighting, Situation, Surface, Thing, World
+from eqamx_ros.data.world import Camera, Person, Sighting, Situation, Surface, Thing, World
 
 TABLE = Surface("table", 1.2, 0.9, (0.75,))
 SHELF = Surface("shelf", 1.2, 0.3, (0.5, 0.9, 1.3))

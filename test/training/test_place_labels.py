@@ -3,7 +3,7 @@ import torch
 
 from eqamx_ros.model.encoders.owl import TEXT_DIM
 from eqamx_ros.model.places import Places
-from eqamx_ros.sim.placements import HELD, IN, ON, ON_FLOOR, WORN
+from eqamx_ros.sim.world.placements import HELD, IN, ON, ON_FLOOR, WORN
 from eqamx_ros.training.box_labels import UNKNOWN
 from eqamx_ros.training.imagined_homes import OBJECTS, imagine_home
 from eqamx_ros.training.place_labels import Boxes, photo_placements

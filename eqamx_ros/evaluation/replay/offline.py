@@ -17,14 +17,14 @@ from eqamx_ros.evaluation.replay.cues import Cue
 from eqamx_ros.evaluation.replay.plan import Plan
 from eqamx_ros.evaluation.replay.topics import Source
 from eqamx_ros.evaluation.replay.transform_feed import TransformFeed
-from eqamx_ros.streams.frame import Camera
+from eqamx_ros.streams.frame import CameraSetup
 from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
-from eqamx_ros.streams.session import Question, Reply, Session, failure
+from eqamx_ros.streams.session import AskedQuestion, Reply, Session, failure
 from eqamx_ros.streams.speech import Listener
 from eqamx_ros.streams.timing import SECOND, Timing
 
 # Gives the reply to the question heard in a cue, and the seconds that it took.
-Responder = Callable[[Cue, Question, Sequence[Moment]], tuple[Reply, float | None]]
+Responder = Callable[[Cue, AskedQuestion, Sequence[Moment]], tuple[Reply, float | None]]
 
 _STRETCH_SECONDS = 10  # questions this close are about much the same scene, and are resampled together
 
@@ -32,7 +32,7 @@ _STRETCH_SECONDS = 10  # questions this close are about much the same scene, and
 def timed(session: Session, target_frame: str = "", feed: TransformFeed | None = None) -> Responder:
     """Answer here and now. `feed` brings the session the transforms that lead to `target_frame`."""
 
-    def respond(_: Cue, question: Question, moments: Sequence[Moment]) -> tuple[Reply, float]:
+    def respond(_: Cue, question: AskedQuestion, moments: Sequence[Moment]) -> tuple[Reply, float]:
         if feed:
             feed.catch_up(question.arrival)
         start = time.perf_counter()
@@ -61,7 +61,7 @@ def replay_plan(
     timing: Timing,
     wake_phrase: str,
     warn: Warn,
-    setup: Mapping[str, Camera] | None = None,
+    setup: Mapping[str, CameraSetup] | None = None,
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     """Each prediction with its images. Only the history's few seconds of frames are ever held."""
     history, listener = FrameBuffer(timing, setup), Listener(wake_phrase)
@@ -87,7 +87,9 @@ def replay_plan(
             listener.say(reply.answer, now)
             yield _prediction(event, reply, latency, now - plan.bag.start), reply.images
         elif event.expected.status:  # somebody expected an answer, so silence is a failure
-            reply = failure(Question(event.text, now), Status.REJECTED, "This was not taken for a question.")
+            reply = failure(
+                AskedQuestion(event.text, now), Status.REJECTED, "This was not taken for a question."
+            )
             yield _prediction(event, reply, None, now - plan.bag.start), {}
 
 

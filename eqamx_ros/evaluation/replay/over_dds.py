@@ -18,11 +18,11 @@ from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.ros.settings import SETTINGS
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.frame_buffer import Moment
-from eqamx_ros.streams.session import Question, Reply, failure
+from eqamx_ros.streams.session import AskedQuestion, Reply, failure
 from eqamx_ros.streams.timing import SECOND
 
 if TYPE_CHECKING:
-    from eqamx_ros.ros.player import Player, Received
+    from eqamx_ros.evaluation.replay.player import Player, Received
 
 # In seconds.
 _DISCOVERY = 30  # for a node to show itself, even one that was started with us
@@ -39,7 +39,7 @@ _POLL = 0.02
 def node_responder(plan: Plan, answer_topic: str, listen: bool, warn: Warn) -> Iterator[Responder]:
     """Play the bag, or `listen` while another program does, and yield what the node answered."""
     try:
-        from eqamx_ros.ros.player import open_player
+        from eqamx_ros.evaluation.replay.player import open_player
     except ImportError as error:
         raise SetupError(f"a running node cannot be reached without ROS ({error}); source ROS 2") from error
     with open_player(answer_topic) as player:
@@ -110,7 +110,9 @@ class _Answers:
         self._taken: set[int] = set()
         self._played = time.monotonic()
 
-    def __call__(self, cue: Cue, question: Question, moments: Sequence[Moment]) -> tuple[Reply, float | None]:
+    def __call__(
+        self, cue: Cue, question: AskedQuestion, moments: Sequence[Moment]
+    ) -> tuple[Reply, float | None]:
         said = next((index for index, (text, _) in enumerate(self._spoken) if text == cue.text), None)
         asked = None if said is None else self._spoken.pop(said)[1]
         while (received := self._take(question.text)) is None:

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from eqamx_ros.core.images import read_image
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.evaluation.bags.writer import create_bag, header, message
 from eqamx_ros.evaluation.scoring import SceneQuestions
 from eqamx_ros.streams.timing import SECOND, Timing
@@ -49,7 +49,7 @@ def _compressed(file: Path) -> dict[str, object]:
     return {"format": "png", "data": np.frombuffer(png.getvalue(), np.uint8)}
 
 
-def _label(question: Question, scene: str) -> str:
+def _label(question: QuestionLine, scene: str) -> str:
     labels = {
         "answer" if name == "answers" else name: value
         for name, value in asdict(question.expected).items()

@@ -38,7 +38,7 @@ _WEIGHT_STEPS = 63  # without VNNI, sums of two full-range products overflow six
 _SYMMETRIC, _AFTER_GELU = (128, 1e-12), (32, 1.2)
 
 
-class Stage:
+class Stretch:
     """From one block's attention up to the next one's: the stretch in which tokens need no others.
 
     It takes and gives INPUTS, but the first stage takes only the tokens, and the last gives only them.

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.model.encoders.memory import release_freed_memory
-from eqamx_ros.model.encoders.onnx_graph import Stage
+from eqamx_ros.model.encoders.onnx_graph import Stretch
 from eqamx_ros.model.encoders.threads import thread_limit
 
 _MIN_TOKENS = 32  # in a thread's share: with fewer, it mostly waits for the weights to come from memory
@@ -29,7 +29,7 @@ class OnnxStack:
         self._causal = stack.causal
         self._stages = []
         for before, after in zip([None, *blocks], [*blocks, None], strict=True):
-            self._stages.append(Stage(stack, before, after, int8))
+            self._stages.append(Stretch(stack, before, after, int8))
             for parameter in () if before is None else before.parameters():
                 parameter.data = parameter.new_empty(0)  # the runtime has its own copy
             release_freed_memory()
@@ -47,7 +47,7 @@ class OnnxStack:
             _under_way.discard(key)
         return torch.from_numpy(values[0])
 
-    def _share_out(self, stage: Stage, values: list[np.ndarray], threads: int) -> list[np.ndarray]:
+    def _share_out(self, stage: Stretch, values: list[np.ndarray], threads: int) -> list[np.ndarray]:
         """Cutting a pass up costs a tenth more work, so it is cut only for threads that would be idle."""
         spare = -(-threads // max(1, len(_under_way)))
         count = 1 if self._causal else max(1, min(spare, values[0].shape[1] // _MIN_TOKENS))

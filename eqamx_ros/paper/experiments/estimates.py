@@ -9,7 +9,7 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.terms import PAPER_TASKS
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.evaluation.accuracy import MIN_OCCURRENCES
 
 MEAN = "Mean"
@@ -59,7 +59,7 @@ def difference(first: Scores, second: Scores) -> Scores:
 class Scorer:
     """Every row of a table sees the same resamples of the scenes."""
 
-    def __init__(self, questions: Sequence[Question]) -> None:
+    def __init__(self, questions: Sequence[QuestionLine]) -> None:
         self._expected = [question.expected for question in questions]
         self._scene = np.unique([str(question.images) for question in questions], return_inverse=True)[1]
         scenes = int(self._scene.max()) + 1

@@ -13,7 +13,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.evaluation.results import read_run
 from eqamx_ros.evaluation.scoring import SceneQuestions, predict
@@ -21,7 +21,7 @@ from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.paper.training.features import by_scene
 
 
-def read_verdicts(run: Path, questions: Sequence[Question]) -> list[bool]:
+def read_verdicts(run: Path, questions: Sequence[QuestionLine]) -> list[bool]:
     """From the folder that `eqamx eval` wrote, or a file in it."""
     folder = run.parent if run.is_file() else run
     right = {
@@ -38,7 +38,7 @@ def read_verdicts(run: Path, questions: Sequence[Question]) -> list[bool]:
     return [right[question.scene, question.text] for question in questions]
 
 
-def compute_verdicts(questions: Sequence[Question], folder: Path, **options: Any) -> list[bool]:
+def compute_verdicts(questions: Sequence[QuestionLine], folder: Path, **options: Any) -> list[bool]:
     """Ask the shipped model, keeping each scene's verdicts in `folder`. `options` go to `Engine.load`."""
     engine, model = cache(lambda: Engine.load(**options)), ModelConfig.read(resource("models")).checksums
     verdicts = []

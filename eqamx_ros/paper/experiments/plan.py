@@ -10,7 +10,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.model.config import PAPER_KINDS
 from eqamx_ros.paper.backbones.loading import choose_weights
 from eqamx_ros.paper.experiments import published, tables
@@ -80,7 +80,7 @@ class Experiments:
         recipe = replace(self._recipes[kind], **changes)
         return Trials(recipe, features, train, test, self._settings["seeds"], self._out / _TRIALS)
 
-    def _questions(self, split: str, scenes: int) -> list[Question]:
+    def _questions(self, split: str, scenes: int) -> list[QuestionLine]:
         return [question for scene in self._scenes[split][:scenes] for question in scene]
 
 

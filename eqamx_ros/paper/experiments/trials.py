@@ -16,7 +16,7 @@ from torch import Tensor
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.features import Features, by_scene
 from eqamx_ros.paper.training.learning import FrozenLearning, answers_of, epochs, labels_of, network_options
@@ -42,8 +42,8 @@ class Trials:
         self,
         recipe: PaperRecipe,
         features: Features,
-        train: list[Question],
-        test: list[Question],
+        train: list[QuestionLine],
+        test: list[QuestionLine],
         seeds: Sequence[int],
         folder: Path,
     ) -> None:

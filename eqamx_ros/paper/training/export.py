@@ -1,4 +1,4 @@
-"""The files of a model folder, from a finished run of one of the paper's models."""
+"""Turn a finished run of one of the paper's models into a model folder."""
 
 from pathlib import Path
 
@@ -9,13 +9,14 @@ from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
 from eqamx_ros.model.torchscript import to_torchscript
 from eqamx_ros.paper import TUNED_BACKBONE
 from eqamx_ros.paper.network import PaperNetwork
+from eqamx_ros.training.export import write_files
 from eqamx_ros.training.run import load_stage
 
 CALIBRATED = "calibrated"  # the finished network, which a run writes last
 
 
-def paper_files(run: Path, config: ModelConfig) -> dict[str, bytes]:
-    """By name. The backbone is in no graph, as transformers' models do not script."""
+def export_paper_model(run: Path, config: ModelConfig, out: Path) -> None:
+    """Write the model's folder. The backbone is in no graph, as transformers' models do not script."""
     network = PaperNetwork(**config.options["network"])
     load_stage(run, CALIBRATED, network)
     files = {WEIGHTS: save(network.state_dict()), GRAPH: to_torchscript(network)}
@@ -24,4 +25,4 @@ def paper_files(run: Path, config: ModelConfig) -> dict[str, bytes]:
             files[TUNED_BACKBONE] = (run / TUNED_BACKBONE).read_bytes()
         except OSError as error:
             raise ModelError(f"cannot read {run / TUNED_BACKBONE}; run `eqamx train` again") from error
-    return files
+    write_files(out, config, files)

@@ -16,7 +16,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
-from eqamx_ros.data.questions import Question, read_questions
+from eqamx_ros.data.questions import QuestionLine, read_questions
 from eqamx_ros.inference.encoders import find_encoder
 from eqamx_ros.paper.backbones.base import Backbone, Scale
 from eqamx_ros.paper.backbones.loading import CHECKPOINTS, load_backbone
@@ -28,7 +28,7 @@ _BATCH = 24  # pictures or questions
 _WEIGHTS = (".safetensors", ".bin")  # a checkpoint that is written again voids its features
 
 
-def read_split(dataset: Path, split: str, scenes: int | None = None) -> list[Question]:
+def read_split(dataset: Path, split: str, scenes: int | None = None) -> list[QuestionLine]:
     """The answerable questions of a split, or of its first `scenes`, in the order of their scenes."""
     path = dataset / f"{split}.jsonl"
     if not path.is_file():
@@ -44,7 +44,7 @@ def read_split(dataset: Path, split: str, scenes: int | None = None) -> list[Que
     return [question for scene in by_scene(questions)[:scenes] for question in scene]
 
 
-def by_scene(questions: Sequence[Question]) -> list[list[Question]]:
+def by_scene(questions: Sequence[QuestionLine]) -> list[list[QuestionLine]]:
     """The questions that share their pictures."""
     scenes = defaultdict(list)
     for question in questions:
@@ -52,7 +52,7 @@ def by_scene(questions: Sequence[Question]) -> list[list[Question]]:
     return list(scenes.values())
 
 
-def see_scenes(backbone: Backbone, questions: Sequence[Question], views: Sequence[str]) -> Tensor:
+def see_scenes(backbone: Backbone, questions: Sequence[QuestionLine], views: Sequence[str]) -> Tensor:
     """(questions, views, ...). A picture that several questions share is seen once."""
     paths = [question.images[view] for question in questions for view in views]
     if not paths:
@@ -90,7 +90,7 @@ class Features:
         return load_backbone(*self._origin).to(self._device)
 
     def embed(
-        self, questions: Sequence[Question], views: Sequence[str], ranks: Ranks | None = None
+        self, questions: Sequence[QuestionLine], views: Sequence[str], ranks: Ranks | None = None
     ) -> tuple[Tensor, Tensor]:
         """Visual (questions, views, dim) and verbal (questions, dim) embeddings, in half precision."""
         runs = [[q for scene in run for q in scene] for run in _runs(by_scene(questions), _SCENES_A_FILE)]
@@ -103,7 +103,7 @@ class Features:
         visual, verbal = (torch.cat([part[key] for part in parts])[order] for key in ("visual", "verbal"))
         return visual, verbal
 
-    def _cached(self, questions: list[Question], views: Sequence[str]) -> dict[str, Tensor]:
+    def _cached(self, questions: list[QuestionLine], views: Sequence[str]) -> dict[str, Tensor]:
         path = self._cache / f"{self._origin[0]}-{self._digest(questions, views)}.safetensors"
         try:
             return load_file(path)
@@ -112,7 +112,7 @@ class Features:
         write_atomically(path, save(part))
         return part
 
-    def _digest(self, questions: list[Question], views: Sequence[str]) -> str:
+    def _digest(self, questions: list[QuestionLine], views: Sequence[str]) -> str:
         texts = [[question.text for question in scene] for scene in by_scene(questions)]
         digest = hashlib.sha256(repr((self.identity, texts)).encode())
         for path in (scene[0].images[view] for scene in by_scene(questions) for view in views):
@@ -125,7 +125,7 @@ class Features:
         return digest.hexdigest()[:24]
 
     @torch.no_grad()
-    def _compute(self, questions: list[Question], views: Sequence[str]) -> dict[str, Tensor]:
+    def _compute(self, questions: list[QuestionLine], views: Sequence[str]) -> dict[str, Tensor]:
         backbone, texts = self.backbone, [question.text for question in questions]
         sights = see_scenes(backbone, questions, views)
         if isinstance(backbone, Towers):  # half the questions have been asked before

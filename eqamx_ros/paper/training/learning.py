@@ -8,7 +8,7 @@ from lightning import LightningModule
 from torch import Tensor
 from torch.nn import functional
 
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.backbones.base import Backbone
 from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.features import see_scenes
@@ -22,13 +22,13 @@ _TEMPERATURES = torch.logspace(-0.3, 1, 40)
 _FEWEST_TO_CALIBRATE = 20  # questions of a task; a temperature from fewer is noise
 
 
-def answers_of(questions: Sequence[Question], tasks: Sequence[str]) -> dict[str, list[str]]:
+def answers_of(questions: Sequence[QuestionLine], tasks: Sequence[str]) -> dict[str, list[str]]:
     """The canonical answers of those of `tasks` that have questions."""
     found = {task: {q.expected.answers[0] for q in questions if q.expected.task == task} for task in tasks}
     return {task: sorted(answers) for task, answers in found.items() if answers}
 
 
-def labels_of(questions: Sequence[Question], answers: Answers) -> Table:
+def labels_of(questions: Sequence[QuestionLine], answers: Answers) -> Table:
     """Each question's `task` and `answer`, as numbers."""
     tasks = list(answers)
     places = {(task, answer): place for task in tasks for place, answer in enumerate(answers[task])}
@@ -138,7 +138,7 @@ class WholeLearning(FrozenLearning):
         recipe: PaperRecipe,
         table: Table,
         backbone: Backbone,
-        questions: Sequence[Question],
+        questions: Sequence[QuestionLine],
     ) -> None:
         super().__init__(network, recipe, table)
         self.backbone, self._questions = backbone.requires_grad_(True), questions

@@ -12,7 +12,7 @@ from safetensors.torch import save
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.data.questions import Question
+from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.model.config import CONFIG, ModelConfig
 from eqamx_ros.paper import TUNED_BACKBONE
 from eqamx_ros.paper.backbones.loading import choose_weights, fingerprint
@@ -123,7 +123,9 @@ class PaperPipeline:
         write_atomically(stage_weights(self._run.folder, CALIBRATED), save(learning.network.state_dict()))
 
 
-def _divide(data: Path, recipe: PaperRecipe, max_steps: int | None) -> tuple[list[Question], list[Question]]:
+def _divide(
+    data: Path, recipe: PaperRecipe, max_steps: int | None
+) -> tuple[list[QuestionLine], list[QuestionLine]]:
     """The questions to learn from, no more than the steps can draw, and those of the held-out scenes."""
     questions = [question for question in read_split(data, "train") if question.expected.task in recipe.tasks]
     if not questions:

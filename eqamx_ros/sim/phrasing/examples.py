@@ -29,7 +29,7 @@ _DETAILS = (0.15, 0.4, 0.7, 1.0)  # most real questions are short
 _PERSPECTIVES = (*(Perspective.SPEAKER, Perspective.OBSERVER) * 6, Perspective.NEUTRAL)
 
 
-class Example(NamedTuple):
+class TaggedSentence(NamedTuple):
     """A sentence, as `assemble` takes it."""
 
     intent: Intent
@@ -53,7 +53,7 @@ def names_for(household: Sequence[str], dictionary: Iterable[str] = ()) -> Names
     return Names(household, set(dictionary) - set(grammar))
 
 
-def random_example(names: Names, rng: np.random.Generator) -> Example:
+def random_example(names: Names, rng: np.random.Generator) -> TaggedSentence:
     """In one of the paper's wordings now and then, and otherwise as people say and type it."""
     describer = Describer(rng, names, pick(rng, _DETAILS), many=rng.random() < 0.1)
     slots, paper = describer.slots(), rng.random() < _PAPER_SHARE
@@ -76,7 +76,7 @@ def random_example(names: Names, rng: np.random.Generator) -> Example:
     if not paper:
         words = contract(words, rng)
         words = garble(words, rng, names) if rng.random() < _CARELESS_SHARE else words
-    return Example(intent, words, None if intent in UNTAGGED else perspective)
+    return TaggedSentence(intent, words, None if intent in UNTAGGED else perspective)
 
 
 def _fill(pattern: str, slots: Mapping[str, Callable[[], str]], rng: np.random.Generator) -> str:

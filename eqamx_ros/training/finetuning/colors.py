@@ -10,7 +10,7 @@ from torch.nn.functional import nll_loss
 from eqamx_ros.core.terms import COLORS
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.vq_fusion import COLOR_DIM
-from eqamx_ros.training.finetuning.examples import Example
+from eqamx_ros.training.finetuning.examples import TaughtScene
 from eqamx_ros.training.finetuning.lesson_training import LessonTraining, TextVectors, drift, lesson_batches
 from eqamx_ros.training.finetuning.object_tables import object_tables
 from eqamx_ros.training.recipe import Schedule
@@ -52,7 +52,7 @@ class ColorTraining(LessonTraining):
         }
 
 
-def teach_colors(run: Run, network: Network, examples: Sequence[Example]) -> None:
+def teach_colors(run: Run, network: Network, examples: Sequence[TaughtScene]) -> None:
     """Change `network`, if any line gives a colour."""
     taught = {
         COLORS.index(lesson.color) for example in examples for lesson in example.lessons if lesson.color

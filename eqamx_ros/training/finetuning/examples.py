@@ -14,7 +14,7 @@ from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.request import Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Status
 from eqamx_ros.core.vocabulary import checked_name
-from eqamx_ros.data.questions import Expectation, Question
+from eqamx_ros.data.questions import Expectation, QuestionLine
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.memory import twins
 from eqamx_ros.engine.scene import BlindScene, Scene
@@ -86,7 +86,7 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Example:
+class TaughtScene:
     """One scene, with copies of its tensors on the CPU."""
 
     scene: Scene
@@ -104,7 +104,7 @@ def name_given(query: Query, expected: Expectation) -> str:
     return _checked(expected.answers[0] if naming else query.target.name * bool(expected.box))
 
 
-def read_line(engine: Engine, line: Question) -> Query:
+def read_line(engine: Engine, line: QuestionLine) -> Query:
     """With nothing to reply to, "the mug" asks where it is."""
     query = engine.read(line.text)[0].as_query()
     if query.intent is Intent.REPLY:
@@ -112,7 +112,7 @@ def read_line(engine: Engine, line: Question) -> Query:
     return query
 
 
-def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], None]) -> Example | None:
+def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], None]) -> TaughtScene | None:
     """Observe a scene, and keep the lines that can be learnt. None if its pictures show nothing."""
     scene = engine.observe({view: read_image(path) for view, path in questions.images.items()})
     if isinstance(scene, BlindScene):
@@ -127,7 +127,7 @@ def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], No
         engine.solver(scene).crop_looks,
     )
     assert look is not None
-    return Example(
+    return TaughtScene(
         scene,
         on_cpu(views),
         on_cpu(scene.objects),
@@ -136,7 +136,7 @@ def perceive(engine: Engine, questions: SceneQuestions, warn: Callable[[str], No
     )
 
 
-def lookalikes(examples: Sequence[Example], labelled: Callable[[Lesson], object]) -> list[Tensor]:
+def lookalikes(examples: Sequence[TaughtScene], labelled: Callable[[Lesson], object]) -> list[Tensor]:
     """For each scene, (objects,): those that look like the referent of any line that `labelled` accepts.
 
     A user's pictures show the same things again and again, and each line labels only one of them.
@@ -155,7 +155,7 @@ def _checked(name: str) -> str:
     return ""
 
 
-def _lesson(engine: Engine, scene: Scene, line: Question) -> Lesson:
+def _lesson(engine: Engine, scene: Scene, line: QuestionLine) -> Lesson:
     query, expected = read_line(engine, line), line.expected
     referent = torch.zeros(len(scene.members), dtype=torch.bool)
     if expected.box and expected.view in scene.frames:

@@ -10,7 +10,7 @@ from eqamx_ros.model.layers import pick
 from eqamx_ros.model.network import Network
 from eqamx_ros.model.objectness import BoxFacts
 from eqamx_ros.model.pointing import CHOICES, Pointing, likeliest_wholes, pick_facts
-from eqamx_ros.training.finetuning.examples import Example, Lesson
+from eqamx_ros.training.finetuning.examples import Lesson, TaughtScene
 from eqamx_ros.training.finetuning.lesson_training import LessonTraining, drift, lesson_batches, surprise
 from eqamx_ros.training.run import Run
 from eqamx_ros.training.stage import Table, fields_of, joined
@@ -21,7 +21,7 @@ _REHEARSAL = 0.1  # weight against the lessons: light, for this speaker's habits
 _NOBODY = -1  # the place among `Pointing`'s probabilities of there being no gesture
 
 
-class PointingTraining(LessonTraining):
+class GestureTuning(LessonTraining):
     """Trains `Pointing`. A row is one view, with the CHOICES boxes that it chooses among."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
@@ -37,7 +37,7 @@ class PointingTraining(LessonTraining):
 
 
 def teach_gestures(
-    run: Run, network: Network, examples: Sequence[Example], warn: Callable[[str], None]
+    run: Run, network: Network, examples: Sequence[TaughtScene], warn: Callable[[str], None]
 ) -> None:
     """Change `network`, if any line says what a gesture means."""
     views = joined([_view_rows(network, example, warn) for example in examples])
@@ -50,7 +50,7 @@ def teach_gestures(
         run.stage(
             "gestures",
             network.pointing,
-            lambda plan: (PointingTraining(network.pointing, plan), lesson_batches(taught, rehearsed, plan)),
+            lambda plan: (GestureTuning(network.pointing, plan), lesson_batches(taught, rehearsed, plan)),
         )
 
 
@@ -60,7 +60,7 @@ def _meant(pointing: Pointing, table: Table) -> Tensor:
 
 
 @torch.no_grad()
-def _view_rows(network: Network, example: Example, warn: Callable[[str], None]) -> Table:
+def _view_rows(network: Network, example: TaughtScene, warn: Callable[[str], None]) -> Table:
     views = example.views
     _, facts = network.judge_boxes(views.detections)
     kept = likeliest_wholes(facts, CHOICES)
@@ -81,7 +81,7 @@ def _view_rows(network: Network, example: Example, warn: Callable[[str], None]) 
     return rows | {"earlier": earlier, "wanted": wanted}
 
 
-def _referent_boxes(example: Example, lesson: Lesson, kept: Tensor) -> Tensor:
+def _referent_boxes(example: TaughtScene, lesson: Lesson, kept: Tensor) -> Tensor:
     """Which of each camera's boxes `kept`, (cameras, CHOICES), show the line's referent."""
     members = example.objects.members[lesson.referent][:, example.views.view]  # (referents, cameras)
     return (members[..., None] == kept).any(0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.evaluation.accuracy import share
-from eqamx_ros.evaluation.figures import Table, fraction
+from eqamx_ros.evaluation.figures import FigureTable, fraction
 from eqamx_ros.evaluation.predictions import Prediction
 from eqamx_ros.evaluation.scoring import SceneQuestions
 
@@ -32,11 +32,11 @@ def divide(
 
 def change_table(
     before: Mapping[str, Sequence[Prediction]], after: Mapping[str, Sequence[Prediction]]
-) -> Table:
+) -> FigureTable:
     """For each set of lines, how many answers and how many boxes are right."""
     rows = []
     for lines in before:
         for title, verdict in (("answers", "right"), ("boxes", "grounded")):
             old, new = (share(getattr(item, verdict) for item in run[lines]) for run in (before, after))
             rows += [[f"{lines}: {title}", fraction(old), fraction(new)]] * bool(old["total"])
-    return Table(["Right", "Before", "After"], rows)
+    return FigureTable(["Right", "Before", "After"], rows)

@@ -9,12 +9,12 @@ import torch
 
 from eqamx_ros.engine.memory import Memory, showings_of
 from eqamx_ros.engine.memory_files import Showing
-from eqamx_ros.training.finetuning.examples import Example, Lesson, lookalikes
+from eqamx_ros.training.finetuning.examples import Lesson, TaughtScene, lookalikes
 
 _MOST_SHOWINGS = 24  # of one name; each takes a pass of the patch encoder when the model starts
 
 
-def teach_names(memory: Memory, examples: Sequence[Example], warn: Callable[[str], None]) -> None:
+def teach_names(memory: Memory, examples: Sequence[TaughtScene], warn: Callable[[str], None]) -> None:
     """Add what the lines show, and what could be mistaken for it: beside it, or where they say it is not."""
     lessons = [(example, lesson) for example in examples for lesson in example.lessons]
     shown: dict[str, list[Showing]] = defaultdict(list)
@@ -39,7 +39,7 @@ def _gives(name: str, lesson: Lesson) -> bool:
     return lesson.name == name
 
 
-def _showings(example: Example, lesson: Lesson) -> list[Showing]:
+def _showings(example: TaughtScene, lesson: Lesson) -> list[Showing]:
     """Of the line's own box; or, with none, of the object that the model takes it to be about."""
     scene, expected = example.scene, lesson.expected
     if expected.box:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from eqamx_ros.core.terms import COLORS
-from eqamx_ros.training.finetuning.examples import Example, lookalikes
+from eqamx_ros.training.finetuning.examples import TaughtScene, lookalikes
 from eqamx_ros.training.stage import Table, joined
 
 _FIELDS = ("vectors", "looks", "codes")  # of `SceneObjects`
@@ -17,7 +17,7 @@ _CROPS_A_SCENE, _CROPS = 3, 40  # of rehearsed objects; each costs a pass of the
 _CROP_WEIGHT = 4.0  # so that those few are heard among the objects with no crop
 
 
-def object_tables(examples: Sequence[Example]) -> tuple[Table, Table]:
+def object_tables(examples: Sequence[TaughtScene]) -> tuple[Table, Table]:
     """The taught and the rehearsed rows. A "label" indexes COLORS.
 
     The engine crops an object only when it is asked about. So an object has a row without "crops", and
@@ -50,7 +50,7 @@ def _likeliest(things: Tensor, among: Tensor) -> Tensor:
     return ranked[among[ranked]]
 
 
-def _rows(example: Example, numbers: Tensor, crop: bool = False) -> Table:
+def _rows(example: TaughtScene, numbers: Tensor, crop: bool = False) -> Table:
     rows = {field: getattr(example.objects, field)[numbers] for field in _FIELDS}
     crops = (
         example.crop_looks(dict.fromkeys(numbers.tolist(), 1)) if crop else torch.zeros_like(rows["looks"])

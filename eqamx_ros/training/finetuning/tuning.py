@@ -23,7 +23,7 @@ from eqamx_ros.model.config import GROUNDED, MEMORY, VOCABULARY, ModelConfig
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.training.export import write_network
 from eqamx_ros.training.finetuning.colors import teach_colors
-from eqamx_ros.training.finetuning.examples import Example, name_given, perceive, read_line
+from eqamx_ros.training.finetuning.examples import TaughtScene, name_given, perceive, read_line
 from eqamx_ros.training.finetuning.gestures import teach_gestures
 from eqamx_ros.training.finetuning.names import teach_names
 from eqamx_ros.training.recipe import Schedule, read_settings
@@ -33,7 +33,7 @@ RUN = "run"
 
 
 @dataclass(frozen=True)
-class Settings:
+class TuningRecipe:
     """See config/finetune.yaml."""
 
     seed: int
@@ -41,13 +41,15 @@ class Settings:
     material: str = ""  # a digest of the starting model and the lessons, so that a run resumes only on those
 
 
-def read_finetuning_settings(path: Path | None) -> Settings:
+def read_finetuning_settings(path: Path | None) -> TuningRecipe:
     """The shipped settings, with whatever the file at `path` sets in their place."""
     settings = read_settings(resource("config") / "finetune.yaml", path)
     numbers = [number for stage in settings["stages"].values() for number in stage.values()]
     if not all(0 < number < float("inf") for number in numbers) or settings["seed"] < 0:
         raise InputError(f"{path} has a setting out of range; steps, batches and rates are positive")
-    return Settings(settings["seed"], {name: Schedule(**stage) for name, stage in settings["stages"].items()})
+    return TuningRecipe(
+        settings["seed"], {name: Schedule(**stage) for name, stage in settings["stages"].items()}
+    )
 
 
 class Tuning:
@@ -57,7 +59,7 @@ class Tuning:
         self,
         taught: Sequence[SceneQuestions],
         out: Path,
-        settings: Settings,
+        settings: TuningRecipe,
         model: Path | None = None,
         **options: Any,
     ) -> None:
@@ -102,7 +104,7 @@ class Tuning:
             write_atomically(self._out / VOCABULARY, "".join(f"{name}\n" for name in vocabulary))
         write_network(self._out, self._config, self._network)
 
-    def _perceive(self, warn: Callable[[str], None]) -> list[Example]:
+    def _perceive(self, warn: Callable[[str], None]) -> list[TaughtScene]:
         """The user's scenes, and with no lessons the demo's, on which nothing should change."""
         engine = self._engine
         # The answers' names are known first, or a question would be read as misspelling an older name.

@@ -1,0 +1,1 @@
+"""Pose, shape and dress the people of a scene."""

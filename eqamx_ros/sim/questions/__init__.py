@@ -1,0 +1,1 @@
+"""Ask about a world, and know the true answers."""

@@ -1,0 +1,1 @@
+"""Turn a world into meshes, and photograph them."""

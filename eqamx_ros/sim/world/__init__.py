@@ -1,0 +1,1 @@
+"""Draw a scene as plain numbers: its things, its people and its cameras. Nothing here renders."""
