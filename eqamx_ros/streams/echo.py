@@ -53,6 +53,8 @@ class EchoFilter:
 
     def remember(self, sentence: str, now: int) -> None:
         """Take note of a sentence that is about to be spoken."""
+        if self._said and now < self._said[-1].time:  # the clock has jumped back, and the past goes with it
+            self._unheard = [time + now - self._said[-1].time for time in self._unheard]
         offer = words_of(sentence.rpartition(". ")[2]) if sentence.endswith("?") else []
         self._said.append(_Sentence(now, words_of(sentence), offer))
         self._choice = self._choice if offer else []

@@ -175,3 +175,13 @@ def test_a_few_of_the_robots_words_are_a_reply_if_its_voice_never_comes_back(ech
     assert heard(listener, "the candle", 63) == reply
     listener.say(where, 64 * SECOND)
     assert heard(listener, "the candle", 67) is None
+
+
+def test_a_clock_that_jumps_back_does_not_make_a_later_reply_an_echo():
+    listener, where = Listener(), Answer(Status.ANSWERED, sentence="The candle is on my right.")
+    for seconds in (0, 20, 40, 60):
+        listener.say(where, seconds * SECOND)
+    assert heard(listener, "the candle", 63) == "the candle"
+    for seconds in (65, 40, 68):  # half a minute goes by twice
+        listener.say(where, seconds * SECOND)
+    assert heard(listener, "the candle", 73) == "the candle"
