@@ -260,7 +260,7 @@ def _objects(request: Request, program: Program, outcome: Outcome) -> list[tuple
     """Places in `Tallied.objects`, each with its role and the scores that it was chosen by."""
     tallied, ask = outcome.tallied, program.ask
     anchored = program.anchor is not None and bool(
-        tallied.filled[program.anchor] > 0.5 or (program.presumes_anchor and tallied.anchor.max() > 0)
+        tallied.filled[program.anchor] > (0 if program.presumes_anchor else 0.5)
     )
     if ask in _SEVERAL or (ask is Ask.COLOR and _of_several(request)):
         return [(at, Role.REFERENT, tallied.fitting) for at in _members(tallied.fitting)]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -91,6 +92,20 @@ def test_two_fitting_objects_are_offered_and_a_reply_settles_the_earlier_questio
     assert (count.status, settled.status, settled.task) == ("ambiguous", "answered", "OC")
     assert settled.objects[0].id == hat.id
     assert engine().ask(scene, "the right one", after=count).value == "0" != settled.value
+
+
+def test_a_landmark_that_is_not_there_gets_no_box():
+    answer = engine().ask(first_scene(), "is the pitcher in the bathtub")
+    assert (answer.value, {item.role for item in answer.objects}) == ("no", {"referent"})
+
+
+@pytest.mark.parametrize(("shares", "status"), [((0.49, 0.49), "ambiguous"), ((0.7, 0.28), "answered")])
+def test_a_gesture_between_two_things_is_asked_about(shares, status):
+    objects = first_scene().objects
+    meant = torch.zeros_like(objects.meant)
+    meant[objects.thing.topk(2).indices] = torch.tensor(shares)
+    scene = replace(first_scene(), objects=objects._replace(meant=meant))
+    assert engine().ask(scene, "bring me that").status == status
 
 
 def test_a_corrected_gesture_gets_another_object():
