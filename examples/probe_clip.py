@@ -22,8 +22,8 @@ from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.encoders.tower_runner import TowerRunner
 from eqamx_ros.model.layers import overlaps
 from eqamx_ros.paper.backbones.loading import load_backbone
-from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.recipe import read_paper_recipe
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.sim.world.catalogue import CATEGORIES
 
 STAND_IN = "google/owlvit-base-patch32"

@@ -25,7 +25,7 @@ from eqamx_ros.model.torchscript import from_torchscript, unprofiled
 from eqamx_ros.paper import TUNED_BACKBONE
 from eqamx_ros.paper.backbones.base import Scale
 from eqamx_ros.paper.backbones.loading import fingerprint, load_backbone
-from eqamx_ros.paper.network import PaperNetwork
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 
 _SAME_WEIGHTS = 0.05  # the most that another device's arithmetic moves a number of the fingerprint
 _SENTENCES = {

@@ -1,72 +1,79 @@
-"""Section 6 of the paper: VQ-Fusion, as an adapter on any set of embeddings.
+"""Section 6 of the paper: all of a model above its backbone.
 
-    E_m = F_m(X_m)                       a backbone embeds each view, and the words
-    E_m -> G segments -> nearest codes   `Quantizer`: all views share the codebooks; the words skip it
-    E_fused = sum_m alpha_m E_m          `AttentionFusion`: alpha is the softmax of a learned score
+    E_m = F_m(X_m)                       `visual` and `verbal`, on a backbone's embeddings
+    E_m -> G segments -> nearest codes   `VQFusion`: all views share the codebooks; the words skip them
+    E_fused = sum_m alpha_m E_m          `VQFusion`: alpha is the softmax of a learned score
     L = W_VQ L_VQ + W_task L_task        `Fusion.loss` is L_VQ; an MLP on E_fused answers each task
 
-The grounded model applies the same two parts to each object, in `model.vq_fusion`.
+The grounded model applies the same `VQFusion` to each object.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
-from eqamx_ros.model.fusion import AttentionFusion
-from eqamx_ros.model.quantizer import Quantizer
+from eqamx_ros.model.fusion import Fusion, VQFusion
+
+__all__ = ["Fusion", "PaperNetwork", "VQFusion"]
+
+_LEAST_SPREAD = 0.1  # of the mean spread: a feature that barely varied in training is not blown up
 
 
-class Fusion(NamedTuple):
-    """What `VQFusion` returns."""
+class Standardizer(nn.Module):
+    """Frozen embeddings of like scenes differ little, so their common part is taken out."""
 
-    fused: Tensor  # (batch, dim)
-    loss: Tensor  # the VQ loss, a scalar to add to the task's; zero without codebooks
-    weights: Tensor  # (batch, modalities) attention, with the verbal embedding last
-    members: Tensor  # (batch, modalities, dim) what the weights sum: quantized, and zero where absent
-    embeddings: Tensor  # (present, dim) before quantization
-    codes: Tensor  # (present, codebooks) the code chosen for each of their segments
+    mean: Tensor
+    spread: Tensor
 
-
-class VQFusion(nn.Module):
-    """Quantizes embeddings with codebooks that they all share, and sums them by attention.
-
-    `codebooks` is the paper's G and `codes` its L. With no codebooks it only attends: the paper's baseline.
-    """
-
-    def __init__(self, dim: int, codebooks: int = 8, codes: int = 64, beta: float = 0.25) -> None:
+    def __init__(self, dim: int) -> None:
         super().__init__()
-        self.quantizer = Quantizer(dim, codebooks, codes, beta) if codebooks else None
-        self.attention = AttentionFusion(dim)
+        self.register_buffer("mean", torch.zeros(dim))
+        self.register_buffer("spread", torch.ones(dim))
 
-    def forward(
-        self, embeddings: Tensor, verbal: Tensor | None = None, present: Tensor | None = None
-    ) -> Fusion:
-        """Fuse (batch, modalities, dim), of which the mask `present` (batch, modalities) may hide some.
+    def forward(self, embeddings: Tensor) -> Tensor:
+        return (embeddings - self.mean) / self.spread
 
-        `verbal` (batch, dim) joins them as it is, for the paper takes words to be discrete already.
-        """
-        if present is None:
-            present = torch.ones_like(embeddings[:, :, 0], dtype=torch.bool)
-        seen = embeddings[present]
-        discrete, loss = seen, embeddings.new_zeros(())
-        codes = torch.zeros(seen.shape[0], 0, dtype=torch.long, device=seen.device)
-        if self.quantizer is not None:  # noqa: SIM102 - TorchScript prunes this branch only if it stands alone
-            if seen.shape[0] > 0:
-                discrete, codes, losses = self.quantizer(seen)
-                loss = losses.mean()
-        members = torch.zeros_like(embeddings).masked_scatter(present[:, :, None], discrete)
-        if verbal is not None:
-            members = torch.cat([members, verbal[:, None]], 1)
-            present = torch.cat([present, present.new_ones(present.shape[0], 1)], 1)
-        fused, weights = self.attention(members, present)
-        return Fusion(fused, loss, weights, members, seen.detach(), codes)
+    def fit(self, embeddings: Tensor) -> None:
+        """Measure (..., dim). Embeddings that do not vary, or none, change nothing."""
+        rows = embeddings.flatten(0, -2).float()
+        if len(rows) > 1 and (spread := rows.std(0)).any():
+            self.mean.copy_(rows.mean(0))
+            self.spread.copy_(spread.clamp_min(_LEAST_SPREAD * spread.mean()))
 
-    def revive(self, fusion: Fusion) -> None:
-        """Call on each training step: it starts the codebooks from data, and replaces codes that died."""
-        if self.quantizer is not None and len(fusion.codes):
-            self.quantizer.revive(fusion.embeddings, fusion.codes)
 
-    def perplexity(self) -> float:
-        """How many codes of a codebook are in effect used; zero without codebooks."""
-        return 0.0 if self.quantizer is None else float(self.quantizer.perplexity())
+class PaperNetwork(nn.Module):
+    """No weight belongs to one view, so it takes any number of them. `answers` lists each task's."""
+
+    temperatures: Tensor
+
+    def __init__(
+        self,
+        visual_dim: int,
+        verbal_dim: int,
+        answers: Mapping[str, Sequence[str]],
+        dim: int,
+        codebooks: int,
+        codes: int,
+        beta: float,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.visual_standard, self.verbal_standard = Standardizer(visual_dim), Standardizer(verbal_dim)
+        self.visual = nn.Sequential(nn.Linear(visual_dim, dim), nn.LayerNorm(dim))
+        self.verbal = nn.Sequential(nn.Linear(verbal_dim, dim), nn.LayerNorm(dim))
+        self.adapter = VQFusion(dim, codebooks, codes, beta)
+        self.heads = nn.ModuleList(
+            nn.Sequential(nn.Linear(dim, dim), nn.GELU(), nn.Dropout(dropout), nn.Linear(dim, len(options)))
+            for options in answers.values()
+        )
+        # Not in the paper, whose models are told the task and give no confidence. A robot needs both.
+        self.router = nn.Linear(verbal_dim, len(answers))
+        self.register_buffer("temperatures", torch.ones(len(answers)))
+
+    def forward(self, visual: Tensor, verbal: Tensor) -> tuple[list[Tensor], Tensor, Fusion]:
+        """(batch, views, visual_dim) and (batch, verbal_dim) to logits of answers, by task, and of tasks."""
+        words = self.verbal_standard(verbal)
+        fusion = self.adapter(self.visual(self.visual_standard(visual)), self.verbal(words))
+        logits = [head(fusion.fused) / self.temperatures[task] for task, head in enumerate(self.heads)]
+        return logits, self.router(words.detach()), fusion

@@ -10,10 +10,9 @@ import pytest
 import torch
 
 from eqamx_ros.model.torchscript import from_torchscript, to_torchscript
-from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.learning import FrozenLearning, network_options
 from eqamx_ros.paper.training.recipe import read_paper_recipe
-from eqamx_ros.paper.vq_fusion import VQFusion
+from eqamx_ros.paper.vq_fusion import PaperNetwork, VQFusion
 
 ANSWERS = {"EP": ["no", "yes"], "OC": ["0", "1", "2", "3"]}
 VIEWS = torch.tensor([[[0.9, 0.2], [0.1, 1.5]]])

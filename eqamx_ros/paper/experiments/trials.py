@@ -17,10 +17,10 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import QuestionLine
-from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.features import Features, by_scene
 from eqamx_ros.paper.training.learning import FrozenLearning, answers_of, epochs, labels_of, network_options
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.stage import Table
 
 CAMERAS = {"all": list(VIEWS), "ego": ["ego"], "exo": ["exo"], "none": []}

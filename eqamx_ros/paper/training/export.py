@@ -8,7 +8,7 @@ from eqamx_ros.core.errors import ModelError
 from eqamx_ros.model.config import GRAPH, WEIGHTS, ModelConfig
 from eqamx_ros.model.torchscript import to_torchscript
 from eqamx_ros.paper import TUNED_BACKBONE
-from eqamx_ros.paper.network import PaperNetwork
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.export import write_files
 from eqamx_ros.training.run import load_stage
 

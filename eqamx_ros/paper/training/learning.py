@@ -10,9 +10,9 @@ from torch.nn import functional
 
 from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.backbones.base import Backbone
-from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.features import see_scenes
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.stage import Table
 
 Answers = Mapping[str, Sequence[str]]  # for each task, what its head chooses from

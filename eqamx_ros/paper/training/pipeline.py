@@ -16,7 +16,6 @@ from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.model.config import CONFIG, ModelConfig
 from eqamx_ros.paper import TUNED_BACKBONE
 from eqamx_ros.paper.backbones.loading import choose_weights, fingerprint
-from eqamx_ros.paper.network import PaperNetwork
 from eqamx_ros.paper.training.export import CALIBRATED
 from eqamx_ros.paper.training.features import Features, by_scene, read_split
 from eqamx_ros.paper.training.learning import (
@@ -28,6 +27,7 @@ from eqamx_ros.paper.training.learning import (
     network_options,
 )
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.recipe import Schedule
 from eqamx_ros.training.run import Run, stage_weights
 from eqamx_ros.training.stage import Table

@@ -90,7 +90,7 @@ class DualEncoderPeer:
     def __init__(self, device: str, weights: Mapping[str, str]) -> None:
         from eqamx_ros.paper.backbones.base import Scale
         from eqamx_ros.paper.backbones.loading import load_backbone
-        from eqamx_ros.paper.network import PaperNetwork
+        from eqamx_ros.paper.vq_fusion import PaperNetwork
 
         self._backbone = load_backbone("dual_encoder", weights, Scale()).to(device)
         visual, verbal = self._backbone.visual_dim, self._backbone.verbal_dim
