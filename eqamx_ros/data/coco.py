@@ -12,6 +12,8 @@ from eqamx_ros.core.errors import InputError
 
 ANNOTATIONS, IMAGES = "annotations.json", "images"
 KEYPOINTS = 17  # of a person, in COCO's order
+FACE = [0, 1, 2, 3, 4]  # the nose, the eyes and the ears
+EYES, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = ([at, at + 1] for at in (1, 5, 7, 9, 11, 13, 15))
 
 
 @dataclass(frozen=True)

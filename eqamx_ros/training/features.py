@@ -1,5 +1,6 @@
 """The gesture readers' samples, encoded once by the very path that inference takes, and cached."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from torch import Tensor
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.images import Rgb, read_image
 from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.data.coco import Photo
 from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
@@ -22,6 +24,7 @@ from eqamx_ros.sim.world.cameras import roaming_camera
 from eqamx_ros.sim.world.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.world.layout import make_room_world, make_world
 from eqamx_ros.training.gesture_samples import gesture_samples
+from eqamx_ros.training.photo_samples import photo_samples
 from eqamx_ros.training.studio_samples import face_samples, hand_samples
 
 Features = dict[str, Tensor]
@@ -64,6 +67,16 @@ class FeatureCache:
     def studio(self, subject: str, records: Sequence[SceneRecord], index: int) -> list[Features]:
         """Samples of the "hands" or the "faces" of PEOPLE_A_FILE people, before pictures of those scenes."""
         return self._kept(f"{subject}-{index:06d}", self._portray(subject, records, index))
+
+    def photo(self, photo: Photo) -> list[Features]:
+        """Samples of the people in a photograph; none unless it has a plain hand with keypoints."""
+        if np.isnan(photo.keypoints).all():
+            return []
+        digest = hashlib.sha256(photo.path.read_bytes() + photo.keypoints.tobytes()).hexdigest()[:32]
+        rng = np.random.default_rng(int(digest, 16))
+        return self._kept(
+            f"photo-{digest}", (photo_samples(each, self.patch_encoder, rng) for each in [photo])
+        )
 
     def _kept(self, name: str, views: Iterator[Features]) -> list[Features]:
         """`views` is run only if there is no file of that name yet."""

@@ -52,7 +52,7 @@ def gesture_samples(
     closes = []
     for center, side in subjects:
         shifted = center + rng.normal(0, 0.09, 2) * side
-        picture, to_patches = close_up(rgb, shifted, side * rng.lognormal(0, 0.22), _random_turn(rng))
+        picture, to_patches = close_up(rgb, shifted, side * rng.lognormal(0, 0.22), random_turn(rng))
         close = grid_targets(points, rays, to_patches, person, (CLOSE_UP_PATCHES, CLOSE_UP_PATCHES))
         closes.append(close | {"patches": encoder.encode([degrade(picture, rng)])[0].half().cpu()})
     return samples | {
@@ -73,7 +73,7 @@ def _decoy(labels: np.ndarray, rng: np.random.Generator) -> tuple[Floats, float]
     return center.astype(float), rng.uniform(0.2, 0.6) * len(labels)
 
 
-def _random_turn(rng: np.random.Generator) -> Floats:
+def random_turn(rng: np.random.Generator) -> Floats:
     angle = rng.normal(0, 0.15)
     rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     return np.asarray(rotation * (rng.choice((-1, 1)), 1))

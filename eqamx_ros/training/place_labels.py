@@ -10,15 +10,12 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats, area, intersection
 from eqamx_ros.core.places import PLACEMENTS, STATES
+from eqamx_ros.data.coco import ANKLES, ELBOWS, EYES, HIPS, KNEES, SHOULDERS, WRISTS
 from eqamx_ros.model.surroundings import FOOTINGS, TOUCHES
 from eqamx_ros.sim.world.kinds import CLOTHES, FURNITURE
 from eqamx_ros.sim.world.placements import HELD, IN, ON, ON_FLOOR, UNDER, WORN, Placements
 from eqamx_ros.training.box_labels import UNKNOWN
 
-# COCO's keypoints, the left and the right.
-_EYES, _SHOULDERS, _ELBOWS, _WRISTS, _HIPS, _KNEES, _ANKLES = (
-    [at, at + 1] for at in (1, 5, 7, 9, 11, 13, 15)
-)
 _IN_HAND = ("cup", "food", "tool", "small", "flat")
 _ON_TABLE = (*_IN_HAND, "bowl", "plate", "appliance")
 _NO_ROOM = ("food", "tool", "small", "appliance", "mounted", "animal", "person", "body", *CLOTHES)  # in them
@@ -49,30 +46,30 @@ class Boxes:
     @cached_property
     def forearms(self) -> Floats:
         """(n, 2) lengths, of at least a quarter of the trunk's, since a forearm may point at the camera."""
-        lengths = np.linalg.norm(self.keypoints[:, _WRISTS] - self.keypoints[:, _ELBOWS], axis=-1)
+        lengths = np.linalg.norm(self.keypoints[:, WRISTS] - self.keypoints[:, ELBOWS], axis=-1)
         return np.asarray(np.maximum(lengths, 0.12 * np.sqrt(area(self.corners))[:, None]))
 
     @cached_property
     def hands(self) -> Floats:
         """(n, 2, 2) a little beyond the wrists."""
-        return np.asarray(1.3 * self.keypoints[:, _WRISTS] - 0.3 * self.keypoints[:, _ELBOWS])
+        return np.asarray(1.3 * self.keypoints[:, WRISTS] - 0.3 * self.keypoints[:, ELBOWS])
 
     @cached_property
     def trunks(self) -> Floats:
         """(n, 4) boxes from the shoulders to the hips; of no area where they are unlabelled."""
-        points = self.keypoints[:, _SHOULDERS + _HIPS]
+        points = self.keypoints[:, SHOULDERS + HIPS]
         return np.nan_to_num(np.hstack([points.min(1), points.max(1)]))
 
     @cached_property
     def thigh_drops(self) -> Floats:
         """(n,) how far the knees are below the hips, in trunks: near 0 when sitting, 0.7 when standing."""
-        shoulders, hips, knees = (self.keypoints[:, pair, 1].mean(1) for pair in (_SHOULDERS, _HIPS, _KNEES))
+        shoulders, hips, knees = (self.keypoints[:, pair, 1].mean(1) for pair in (SHOULDERS, HIPS, KNEES))
         return np.asarray((knees - hips) / (hips - shoulders).clip(1e-3))
 
     @property
     def standing(self) -> np.ndarray:
         """The people who stand upright with both feet in sight."""
-        return np.asarray((self.thigh_drops > 0.6) & np.isfinite(self.keypoints[:, _ANKLES]).all((1, 2)))
+        return np.asarray((self.thigh_drops > 0.6) & np.isfinite(self.keypoints[:, ANKLES]).all((1, 2)))
 
 
 def photo_placements(found: Boxes, labelled: Boxes) -> Placements:
@@ -119,7 +116,7 @@ def photo_placements(found: Boxes, labelled: Boxes) -> Placements:
     say([IN], 1, found.are("food"), found.are("bowl"), (inside > 0.85) & smaller)
     resting = found.are("animal", "cloth", "small", "flat") & ~near_people.any(1) & ~at_table
     say([ON], 1, resting, found.are("sofa"), within & (down < 0.8) & (inside > 0.8) & smaller)
-    seated = found.hold(found.keypoints[:, _HIPS].mean(1, keepdims=True)).T
+    seated = found.hold(found.keypoints[:, HIPS].mean(1, keepdims=True)).T
     say([ON, IN], 1, found.thigh_drops < 0.4, found.are("seat", "sofa"), seated)
     say([ON, IN], 0, found.standing, found.are("seat", "sofa", "table", "counter"), always)
     say([UNDER], 0, every, every, (pairs[..., ON] == 1) | (pairs[..., IN] == 1))
@@ -194,10 +191,10 @@ def _hands(found: Boxes, people: Boxes) -> tuple[np.ndarray, np.ndarray]:
 def _wears(found: Boxes, people: Boxes) -> np.ndarray:
     """(n, m): the box is of clothing, and covers the part of the person that such clothing does."""
     points = people.keypoints
-    shoulders, eyes = points[:, _SHOULDERS].mean(1, keepdims=True), points[:, _EYES]
+    shoulders, eyes = points[:, SHOULDERS].mean(1, keepdims=True), points[:, EYES]
     chest = shoulders + np.array([0, 0.4]) * (shoulders - eyes.mean(1, keepdims=True))
-    spots = {"shirt": chest, "neckwear": chest, "trousers": points[:, _KNEES + _HIPS]}
-    spots |= {"footwear": points[:, _ANKLES], "wristwear": points[:, _WRISTS], "eyewear": eyes}
+    spots = {"shirt": chest, "neckwear": chest, "trousers": points[:, KNEES + HIPS]}
+    spots |= {"footwear": points[:, ANKLES], "wristwear": points[:, WRISTS], "eyewear": eyes}
     spots["headwear"] = eyes - np.array([0, 0.4]) * (shoulders - eyes)
     covers = [found.are(kind)[:, None] & found.hold(spot, 0.01) for kind, spot in spots.items()]
     return np.asarray(np.any(covers, 0) & (_inside(found.corners, people.corners) > 0.75))
