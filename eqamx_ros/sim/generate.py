@@ -47,7 +47,7 @@ def generate_split(
     wanted = [index for index in range(shard[0], scenes, shard[1]) if not finished(index)]
     for index in progress(wanted, "Rendering") if wanted else ():
         world = make_home(seed, index) if split == HOMES else make_world(seed, index, split)
-        _render(world, scene_folder(dataset, split, index))
+        render_scene(world, scene_folder(dataset, split, index))
     if missing := sum(not finished(index) for index in range(scenes)):
         return Generated(len(wanted), missing, 0)
     total = next(index for index in count(scenes) if not finished(index))  # a split never shrinks
@@ -67,11 +67,12 @@ def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
         raise InputError(f"there is no shard {shard[0]}/{shard[1]}; count from 0, as in 0/2 and 1/2")
 
 
-def _render(world: World, folder: Path) -> None:
+def render_scene(world: World, folder: Path) -> None:
+    """Write each camera's picture and label image, and last the scene's record."""
     from eqamx_ros.sim.render.stage import Stage  # rewriting tables needs no renderer
 
     with Stage(world) as stage:
-        shots = {view: stage.shoot(world.cameras[view]) for view in VIEWS}
+        shots = {view: stage.shoot(world.cameras[view]) for view in VIEWS if view in world.cameras}
     record = SceneRecord(folder, world, {view: shot.sighting for view, shot in shots.items()})
     for view, shot in shots.items():
         write_image(record.image_path(view), shot.rgb)

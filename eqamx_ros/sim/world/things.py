@@ -50,11 +50,12 @@ def choose_things(rng: np.random.Generator, count: int, unseen: bool, far: bool 
     if rng.random() < _GROUP_SHARE:
         alike = min(int(rng.integers(2, 5)), count - 1)
         categories[:alike] = [categories[0]] * alike
-    things = [_make_thing(rng, _MESHES[category, unseen], far) for category in categories]
+    things = [make_thing(rng, _MESHES[category, unseen], far) for category in categories]
     return [things[index] for index in rng.permutation(count)]
 
 
-def _make_thing(rng: np.random.Generator, meshes: list[str], far: bool) -> Thing:
+def make_thing(rng: np.random.Generator, meshes: list[str], far: bool) -> Thing:
+    """One of these meshes, painted and scaled, with no place yet."""
     mesh = meshes[rng.integers(len(meshes))]
     model = CATALOGUE[mesh]
     color, tint = model.color, None
