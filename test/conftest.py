@@ -6,7 +6,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-from eqamx_ros.tools.private import confine_to_this_host, free_domain
+from eqamx_ros.tools.local_node import confine_to_this_host, free_domain
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

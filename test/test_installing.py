@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from packaging.requirements import Requirement
 
-from eqamx_ros.tools.private import confine_to_this_host
+from eqamx_ros.tools.local_node import confine_to_this_host
 
 ROOT = Path(__file__).parents[1]
 SCRIPT = runpy.run_path(str(ROOT / "scripts/pip_install"))

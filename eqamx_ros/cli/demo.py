@@ -82,7 +82,7 @@ def _recorded(engine: Any, options: dict[str, Any]) -> Answers:
         yield from _ask_directly(recording, engine or _load(options))
         return
     from eqamx_ros.tools.client import NodeEndedError
-    from eqamx_ros.tools.recording import play
+    from eqamx_ros.tools.demo import play
 
     print("Starting the node. The first run downloads the model's encoders.", file=sys.stderr)
     try:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from eqamx_ros.cli.options import Device, Encoders, Model, Vlm, Vocabulary
+from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import check_writable
 from eqamx_ros.core.terms import VIEWS
 
@@ -50,14 +51,14 @@ def evaluate(
     from rich.console import Console
     from rich.progress import track
 
-    from eqamx_ros.evaluation import gate, report, results, scoring
+    from eqamx_ros.evaluation import report, results, scoring
 
-    floor = gate.read_floor(fail_under)
+    floor = read_floor(fail_under)
     scenes = scoring.load_scenes(
         source, split=split, views=views.lower().replace(",", " ").split(), limit=limit
     )
     labels = (question.expected.status for scene in scenes for question, _ in scene.questions)
-    gate.check_labelled(floor, any(labels))
+    check_labelled(floor, any(labels))
     if out:
         results.check_folder(out, force)
     if cache:
@@ -68,10 +69,10 @@ def evaluate(
     panel = None
     if baselines or versus or cache:
         from eqamx_ros import Engine
-        from eqamx_ros.evaluation.baselines.panel import Panel
+        from eqamx_ros.evaluation.baselines.panel import BaselinePanel
 
         others = {str(folder): Engine.load(folder, **options) for folder in versus or ()}
-        panel = Panel(engine, baselines, others, cache)
+        panel = BaselinePanel(engine, baselines, others, cache)
     errors = Console(stderr=True)
     progress = track(scenes, "Scenes", console=errors, transient=True, disable=not errors.is_terminal)
     stream = panel.predict(progress) if panel else scoring.predict(engine, progress)
@@ -106,12 +107,33 @@ def conclude(metrics: "Metrics", out: Path | None, floor: float | None, stderr: 
     """Print the tables, and exit as the gate says."""
     from rich.console import Console
 
-    from eqamx_ros.evaluation import figures, gate
+    from eqamx_ros.evaluation import figures
 
     console = Console(stderr=stderr)
     figures.print_summary(metrics, console)
     if out:
         console.print(figures.plain(f"Report: {out / 'report.html'}"), soft_wrap=True)
-    if reason := gate.shortfall(metrics, floor):
-        typer.echo(f"eqamx: {reason}", err=True)
+    accuracy = metrics["accuracy"]
+    check_labelled(floor, accuracy["total"] > 0)
+    if floor is not None and accuracy["share"] < floor:
+        typer.echo(
+            f"eqamx: accuracy {figures.fraction(accuracy)} is under {figures.percent(floor)}", err=True
+        )
         raise typer.Exit(UNDER_FLOOR)
+
+
+def read_floor(value: float | None) -> float | None:
+    """The floor as a share. Above 1, it was given in percent."""
+    if value is not None and not 0 <= value <= 100:
+        raise InputError(
+            f"--fail-under {value:g} is not an accuracy; give a share such as 0.9, or a percentage"
+        )
+    return value / 100 if value is not None and value > 1 else value
+
+
+def check_labelled(floor: float | None, labelled: bool) -> None:
+    """A run with nothing to score must not pass the gate."""
+    if floor is not None and not labelled:
+        raise InputError(
+            "--fail-under has nothing to judge, as no question has an expected answer; give some"
+        )

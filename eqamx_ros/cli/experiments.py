@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.extras import needs_train_extra
-from eqamx_ros.cli.options import Device, Encoders
+from eqamx_ros.cli.options import Device, Encoders, needs_train_extra
 from eqamx_ros.core.errors import InputError
 
 

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.extras import needs_train_extra
-from eqamx_ros.cli.options import Encoders
+from eqamx_ros.cli.options import Encoders, needs_train_extra
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import check_writable, refuse_overwrite, scratch_folder
 from eqamx_ros.core.resources import resource

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.extras import needs_train_extra
-from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary
+from eqamx_ros.cli.options import Device, Encoders, Model, Vocabulary, needs_train_extra
 
 
 def finetune(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from eqamx_ros.cli.extras import needs_train_extra
+from eqamx_ros.cli.options import needs_train_extra
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import refuse_overwrite
 

@@ -59,16 +59,16 @@ def replay(
     force: evaluate.Force = False,
 ) -> None:
     """Answer the questions of a recording as the node would, and score them. It needs no ROS."""
-    from eqamx_ros.evaluation import gate, report, results
+    from eqamx_ros.evaluation import report, results
     from eqamx_ros.evaluation.bags.reader import open_bag
     from eqamx_ros.evaluation.replay import labels, offline, over_dds
-    from eqamx_ros.evaluation.replay.camera_options import camera_setup
+    from eqamx_ros.evaluation.replay.offline import TransformFeed
     from eqamx_ros.evaluation.replay.plan import make_plan
-    from eqamx_ros.evaluation.replay.transform_feed import TransformFeed
+    from eqamx_ros.evaluation.replay.topics import camera_setup
     from eqamx_ros.streams.session import Session
     from eqamx_ros.streams.timing import Timing
 
-    floor = gate.read_floor(fail_under)
+    floor = evaluate.read_floor(fail_under)
     if sync_by not in ("stamp", "arrival"):
         raise InputError(f"--sync-by {sync_by} is unknown; give stamp or arrival")
     if (live or listen) and (model or encoders or vocabulary or memory or vlm):
@@ -97,7 +97,7 @@ def replay(
             expected=expected,
         )
         setup = camera_setup(plan.cameras, rotation or (), mirrored or (), lens or ())
-        gate.check_labelled(floor, any(cue.expected.status for cue in plan.cues))
+        evaluate.check_labelled(floor, any(item.expected.status for item in plan.questions))
         if out:
             results.check_folder(out, force)
         if write_expected:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.engine.scene import Scene
-from eqamx_ros.engine.traces import Trace, find, trace
+from eqamx_ros.engine.tracking import Trace, find_traced, trace
 from eqamx_ros.model.settings import Thresholds
 
 _MOST_LABELS = 24  # the latest things that were spoken of keep their names
@@ -51,14 +51,14 @@ class Context:
         numbers = {*self.meant, *self.rejected, *labels}
         numbers |= {number for phrase in phrases for number in (*phrase.among, *phrase.ruled_out)}
         lost = {number: self.traces[number] for number in numbers if number < 0}
-        traces = lost | trace(scene, numbers - lost.keys())
+        traces = lost | trace(scene.members, scene.detections, numbers - lost.keys())
         return replace(self, labels=labels, traces=traces, members=scene.members)
 
     def within(self, scene: Scene, thresholds: Thresholds) -> "Context":
         """With the numbers that the same things have in this scene."""
         if self.members is scene.members:
             return self
-        found = find(scene, self.traces, thresholds)
+        found = find_traced(scene.members, scene.detections, self.traces, thresholds)
         numbers = {old: found.get(old, -1 - at) for at, old in enumerate(self.traces)}
 
         def moved(old: tuple[int, ...]) -> tuple[int, ...]:

@@ -8,10 +8,9 @@ import cv2
 import numpy as np
 
 from eqamx_ros.core.boxes import Box, Floats
-from eqamx_ros.core.depth import check_matrix, fitted_depth
+from eqamx_ros.core.depth import check_matrix, fitted_depth, is_displaced
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb, check_size
-from eqamx_ros.core.registration import is_displaced
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.core.visibility import blindness, is_monochrome
 from eqamx_ros.engine.changes import NOISE

@@ -18,6 +18,7 @@ from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.engine.masks import Outline, Segment, Segmenter
 from eqamx_ros.engine.scene_cache import Poses
 from eqamx_ros.engine.tracking import Tracks
+from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.mask import paste_mask
 from eqamx_ros.model.network import VIEW_ORDER
 from eqamx_ros.model.objects import SceneObjects
@@ -78,6 +79,11 @@ class Scene:
     def colorless(self) -> bool:
         """Whether every camera is grey."""
         return all(frame.grey for frame in self.frames.values())
+
+    @property
+    def detections(self) -> dict[str, Detections]:
+        """The detector's boxes and their features, by view."""
+        return {view: poses[0].detections for view, poses in self.poses.items()}
 
     @cached_property
     def objects_with_depth(self) -> SceneObjects:

@@ -1,6 +1,6 @@
 """Give an object the id that it had in the scene before, although it was hidden or the camera has turned."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ _MOVED = 0.3  # the merit of a likeness elsewhere, against 1 for a perfect match
 _RANSAC_ERROR = 0.02  # picture units
 _LEAST_PAIRS = 4  # of boxes, to tell the camera's motion by
 _OUT_OF_SIGHT = 2.0  # picture units from the centre
+_SAME_PLACE_UNALIGNED = 0.4  # IoU for a trace, which does not allow for the camera's motion
 
 
 class _Sightings(NamedTuple):
@@ -77,6 +78,72 @@ class Tracks:
         return Tracks(tuple(ids.tolist()), {**self.views, **views}, (self.next_id + len(new)) % _IDS)
 
 
+@dataclass(frozen=True, eq=False)
+class _Snapshot:
+    """All the detections of one view, on the host."""
+
+    boxes: Floats  # (n, 4) in picture units
+    vectors: Floats  # (n, channels); this and the next are `Detections`' fields, as unit vectors
+    patches: Floats
+
+
+Trace = dict[str, tuple[int, _Snapshot]]  # for each view that saw an object, which of its boxes that was
+Members = list[list[int]]  # (objects, VIEWS) each object's box in each view, or -1
+
+
+def trace(members: Members, detections: Mapping[str, Detections], rows: Iterable[int]) -> dict[int, Trace]:
+    """What `find_traced` needs to recognise the objects in these `rows` of a scene, by row."""
+    views = _snapshots(detections)
+    return {
+        row: {view: (at, views[view]) for view, at in zip(VIEWS, members[row], strict=True) if at >= 0}
+        for row in rows
+    }
+
+
+def find_traced(
+    members: Members,
+    detections: Mapping[str, Detections],
+    traces: Mapping[int, Trace],
+    thresholds: Thresholds,
+) -> dict[int, int]:
+    """The row in this scene of each traced object, by the keys of `traces`. One that is gone is left out.
+
+    An object is found if a like box is where it was, or if a very like one has appeared elsewhere.
+    """
+    boxes, views, found = np.array(members), _snapshots(detections), {}
+    tables: dict[_Snapshot, Floats] = {}
+    for key, traced in traces.items():
+        votes = np.zeros(len(boxes))
+        for view in traced.keys() & views.keys():
+            (own, before), column = traced[view], boxes[:, VIEWS.index(view)]
+            if before not in tables:
+                tables[before] = _trace_scores(before, views[view], thresholds)
+            votes += tables[before][own, column] * (column >= 0)
+        if votes.any():
+            found[key] = int(votes.argmax())
+    return found
+
+
+def _snapshots(detections: Mapping[str, Detections]) -> dict[str, _Snapshot]:
+    return {
+        view: _Snapshot(
+            found.boxes.cpu().numpy(),
+            functional.normalize(found.vectors).cpu().numpy(),
+            functional.normalize(found.patches).cpu().numpy(),
+        )
+        for view, found in detections.items()
+    }
+
+
+def _trace_scores(old: _Snapshot, new: _Snapshot, thresholds: Thresholds) -> Floats:
+    """(old, new): IoU plus cosine where two boxes may be one object, and 0 elsewhere."""
+    likeness, place = _likeness(old, new), iou(old.boxes, new.boxes)
+    stayed = (place > _SAME_PLACE_UNALIGNED) & (likeness > thresholds.same_look_in_place)
+    # A lookalike that was there all along is another object.
+    moved = (likeness > thresholds.same_look) & ~stayed.any(0)
+    return np.asarray((stayed | moved) * (place + likeness))
+
+
 def _sightings(objects: SceneObjects, view: int, detections: Detections) -> _Sightings:
     rows = (objects.members[:, view] >= 0).nonzero()[:, 0]
     own = objects.members[rows, view]
@@ -92,7 +159,7 @@ def _sightings(objects: SceneObjects, view: int, detections: Detections) -> _Sig
     return _Sightings(*(column.cpu().numpy() for column in columns))
 
 
-def _likeness(old: _Sightings, new: _Sightings) -> Floats:
+def _likeness(old: _Sightings | _Snapshot, new: _Sightings | _Snapshot) -> Floats:
     """(old, new) cosines. Both encoders must see the likeness."""
     return np.asarray(np.minimum(old.vectors @ new.vectors.T, old.patches @ new.patches.T))
 

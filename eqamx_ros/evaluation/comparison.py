@@ -10,7 +10,7 @@ from eqamx_ros.evaluation.results import EvalRun
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     """Questions are pairs of indices into the old run's records and the new one's."""
 
     old: EvalRun
@@ -21,7 +21,7 @@ class Comparison:
     tables: list[FigureTable]
 
 
-def compare_runs(old: EvalRun, new: EvalRun) -> Comparison:
+def compare_runs(old: EvalRun, new: EvalRun) -> RunComparison:
     """Pair the questions that both runs asked."""
     before, after = _indices(old), _indices(new)
     shared = [(before[key], index) for key, index in after.items() if key in before]
@@ -39,7 +39,7 @@ def compare_runs(old: EvalRun, new: EvalRun) -> Comparison:
         verdict = _verdict(list(changes.values()), scenes)
     else:
         verdict = "No question has an expected answer in both runs, so neither can be called better."
-    return Comparison(old, new, broken, fixed, verdict, [_tasks(old, new), _headlines(old, new)])
+    return RunComparison(old, new, broken, fixed, verdict, [_tasks(old, new), _headlines(old, new)])
 
 
 def _indices(run: EvalRun) -> dict[tuple[str, str, int], int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from eqamx_ros.core.drawing import ROLE_COLORS
 from eqamx_ros.evaluation import figures
-from eqamx_ros.evaluation.comparison import Comparison
+from eqamx_ros.evaluation.comparison import RunComparison
 from eqamx_ros.evaluation.gallery import PLACES
 from eqamx_ros.evaluation.results import EvalRun
 
@@ -32,7 +32,7 @@ def render_run(run: EvalRun) -> str:
     )
 
 
-def render_comparison(comparison: Comparison) -> str:
+def render_comparison(comparison: RunComparison) -> str:
     """The report of what changed. Questions that have a picture come first."""
 
     def shown(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:

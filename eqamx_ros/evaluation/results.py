@@ -11,8 +11,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import check_writable, refuse_overwrite, write_atomically
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.tables import read_text, write_csv
-from eqamx_ros.evaluation.bags.answers import write_answers
-from eqamx_ros.evaluation.bags.writer import check_replaceable
+from eqamx_ros.evaluation.bags.writer import check_replaceable, write_answers
 from eqamx_ros.evaluation.gallery import Gallery, kind
 from eqamx_ros.evaluation.metrics import Metrics, summarize
 from eqamx_ros.evaluation.predictions import Prediction

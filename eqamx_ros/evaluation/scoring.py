@@ -20,7 +20,7 @@ from eqamx_ros.evaluation.predictions import Prediction
 _AMBIGUOUS_SUFFIX = "_ambiguous"
 
 
-class Answerer(Protocol):
+class Scorable(Protocol):
     """The `Engine`, or a baseline or ablation in its place."""
 
     def observe(self, images: Mapping[str, Rgb], /) -> Any:
@@ -40,7 +40,7 @@ class SceneQuestions:
 
 
 def score(
-    engine: Answerer,
+    engine: Scorable,
     source: Path | str,
     *,
     split: str = "test",
@@ -86,14 +86,14 @@ def check_images(scenes: Iterable[SceneQuestions]) -> None:
 
 
 def predict(
-    engine: Answerer, scenes: Iterable[SceneQuestions]
+    engine: Scorable, scenes: Iterable[SceneQuestions]
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     """Each prediction with its images. A scene is observed once, and let go before the next."""
     for scene in scenes:
         yield from _predict_scene(engine, scene)
 
 
-def _predict_scene(engine: Answerer, scene: SceneQuestions) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
+def _predict_scene(engine: Scorable, scene: SceneQuestions) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     images = {view: read_image(path) for view, path in scene.images.items()}
     start = time.perf_counter()
     observed = engine.observe(images)

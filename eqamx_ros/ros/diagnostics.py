@@ -9,8 +9,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from eqamx_ros.core.terms import VIEWS, Status
-from eqamx_ros.ros.settings import SETTINGS, Settings
-from eqamx_ros.ros.subscription import AdaptiveSubscription
+from eqamx_ros.ros.settings import SETTINGS, ParameterValues
+from eqamx_ros.ros.subscriptions import AdaptiveSubscription
 from eqamx_ros.streams.frame import FROZEN
 from eqamx_ros.streams.frame_buffer import CameraState
 from eqamx_ros.streams.transforms import TOPICS
@@ -50,7 +50,7 @@ class Diagnostics:
         self,
         cameras: Mapping[str, CameraState],
         subscriptions: Mapping[str, AdaptiveSubscription],
-        settings: Settings,
+        settings: ParameterValues,
         model: ModelState,
         no_pose: str,
     ) -> None:
@@ -119,7 +119,7 @@ class Diagnostics:
             self._node.get_logger().info(f"{subscription.name} is back")
 
 
-def _speech_problem(speech: AdaptiveSubscription | None, settings: Settings) -> str:
+def _speech_problem(speech: AdaptiveSubscription | None, settings: ParameterValues) -> str:
     if speech is None:
         return ""
     # Nobody need publish on the default topic, since questions may all come by service.

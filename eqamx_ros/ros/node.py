@@ -14,14 +14,12 @@ from rclpy.qos import QoSProfile
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.diagnostics import Diagnostics, ModelState
-from eqamx_ros.ros.inputs import listen_to_transforms, open_subscriptions
 from eqamx_ros.ros.messages import answer_message
-from eqamx_ros.ros.pacer import Pacer
 from eqamx_ros.ros.parameters import Parameters
 from eqamx_ros.ros.publishers import Publishers
-from eqamx_ros.ros.request_queue import RequestQueue, Ticket
-from eqamx_ros.ros.settings import Settings, timing_of
-from eqamx_ros.ros.subscription import AdaptiveSubscription
+from eqamx_ros.ros.request_queue import PendingQuestion, RequestQueue, ResponsePacer
+from eqamx_ros.ros.settings import ParameterValues, timing_of
+from eqamx_ros.ros.subscriptions import AdaptiveSubscription, listen_to_transforms, open_subscriptions
 from eqamx_ros.ros.worker import LoadEngine, Worker
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams import lookout
@@ -52,13 +50,13 @@ class EqaNode(LifecycleNode):
         except InputError:
             self.destroy_node()
             raise
-        self._history = FrameBuffer(timing_of(self._settings.values))
+        self._frames = FrameBuffer(timing_of(self._settings.values))
         self._listener = Listener(self._settings["wake_phrase"])
         self._inputs: dict[str, AdaptiveSubscription] = {}
         self._transforms = TransformBuffer(live=True)
         self._worker = Worker(load_engine, self._transforms)
         self._requests = RequestQueue(self, self._worker, self._deliver)
-        self._pacer = Pacer(self)
+        self._pacer = ResponsePacer(self)
         self._outputs = Publishers(self)
         self._diagnostics = Diagnostics(self)
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
@@ -85,7 +83,7 @@ class EqaNode(LifecycleNode):
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         try:
             self._inputs = open_subscriptions(
-                self, self._settings.values, self._history, self._now, self._hear
+                self, self._settings.values, self._frames, self._now, self._hear
             )
         except InputError as error:
             self.fatal = error
@@ -98,7 +96,7 @@ class EqaNode(LifecycleNode):
         self._active = False
         while self._inputs:
             self._inputs.popitem()[1].close()
-        self._history.clear()
+        self._frames.clear()
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -148,15 +146,15 @@ class EqaNode(LifecycleNode):
 
     def _look_ahead(self) -> None:
         idle = self._settings["perceive_ahead"] and not self._requests.waiting
-        if idle and (present := self._history.present(self._now())):
+        if idle and (present := self._frames.present(self._now())):
             self._worker.watch(present)
 
     def _report(self) -> None:
         if self._settings.configured:
             waiting = len(self._requests.waiting), len(self._requests.open)
             model = ModelState(self._worker.device, self._worker.why_cpu, *waiting)
-            cameras, target = self._history.cameras(self._now()), self._settings["target_frame"]
-            no_pose = pose_problem(self._history.present(self._now()), target, self._transforms)
+            cameras, target = self._frames.cameras(self._now()), self._settings["target_frame"]
+            no_pose = pose_problem(self._frames.present(self._now()), target, self._transforms)
             self._diagnostics.publish(cameras, self._inputs, self._settings.values, model, no_pose)
 
     def _hear(self, message: Any) -> None:
@@ -169,11 +167,11 @@ class EqaNode(LifecycleNode):
             request.question, self._now(), nanoseconds(request.stamp), request.conversation_id
         )
         if self._active:
-            ticket = self._ask(
+            pending = self._ask(
                 question, request.request_id, request.views, request.images, look_back=not question.stamp
             )
-            refused = ticket.answered.done()
-            response.answer = await ticket.answered
+            refused = pending.answered.done()
+            response.answer = await pending.answered
         else:
             reply = failure(question, Status.REJECTED, "The node is not active; activate it first.")
             refused, response.answer = True, answer_message(question, reply, request.request_id, 0.0)
@@ -189,33 +187,33 @@ class EqaNode(LifecycleNode):
         images: Sequence[Any] = (),
         *,
         look_back: bool,
-    ) -> Ticket:
+    ) -> PendingQuestion:
         def moments() -> list[Moment]:
             if images or views:
                 return [Moment.of_images(views or ["exo"], images, question.arrival)]
-            return self._history.moments(question.arrival, question.stamp, look_back)
+            return self._frames.moments(question.arrival, question.stamp, look_back)
 
         asked = replace(
             question, target_frame=self._settings["target_frame"], wants_mask=self._outputs.wants_mask
         )
         return self._requests.take(asked, request_id, moments, self._settings["max_waiting"])
 
-    def _deliver(self, ticket: Ticket, reply: Reply) -> None:
-        latency = time.monotonic() - ticket.received
+    def _deliver(self, pending: PendingQuestion, reply: Reply) -> None:
+        latency = time.monotonic() - pending.received
         try:
-            answer = answer_message(ticket.question, reply, ticket.request_id, latency)
+            answer = answer_message(pending.question, reply, pending.request_id, latency)
         except Exception as error:  # a result that no message can hold still owes an answer
-            reply = failure(ticket.question, Status.ERROR, f"The answer is malformed: {error!r}")
-            answer = answer_message(ticket.question, reply, ticket.request_id, latency)
-        ticket.answered.set_result(answer)
+            reply = failure(pending.question, Status.ERROR, f"The answer is malformed: {error!r}")
+            answer = answer_message(pending.question, reply, pending.request_id, latency)
+        pending.answered.set_result(answer)
         self._outputs.publish(answer, reply, self._listener.say(reply.answer, self._now()))
         self._diagnostics.count(answer.status, answer.sentence, latency)
         self.get_logger().info(f"{answer.question!r}: {answer.sentence} ({answer.status}, {latency:.2f} s)")
         if reply.no_pose:
             self.get_logger().warning(reply.no_pose)
 
-    def _apply(self, changes: Settings) -> None:
-        self._history.timing = timing_of(self._settings.values)
+    def _apply(self, changes: ParameterValues) -> None:
+        self._frames.timing = timing_of(self._settings.values)
         self._listener.wake_phrase = self._settings["wake_phrase"]
         self._follow_target_frame()
         if "min_confidence" in changes:

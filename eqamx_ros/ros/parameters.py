@@ -9,15 +9,15 @@ from rclpy.parameter import Parameter
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.vocabulary import read_vocabulary
-from eqamx_ros.ros.settings import SETTINGS, Settings
+from eqamx_ros.ros.settings import SETTINGS, ParameterValues
 
 
 class Parameters:
     """The current values. `apply` hears of each accepted change."""
 
-    def __init__(self, node: Node, apply: Callable[[Settings], None]) -> None:
+    def __init__(self, node: Node, apply: Callable[[ParameterValues], None]) -> None:
         self.configured = False  # while true, only live settings may change
-        self.values: Settings = {}
+        self.values: ParameterValues = {}
         self._apply = apply
         for name, setting in SETTINGS.items():
             descriptor = ParameterDescriptor(

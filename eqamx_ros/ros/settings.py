@@ -10,7 +10,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.terms import LENSES, ROTATIONS, VIEWS
 from eqamx_ros.streams.timing import Timing
 
-Settings = dict[str, Any]
+ParameterValues = dict[str, Any]
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -99,12 +99,12 @@ SETTINGS: dict[str, Setting] = {
 }
 
 
-def memory_of(settings: Settings) -> Path:
+def memory_of(settings: ParameterValues) -> Path:
     """Where taught objects are kept."""
     home = Path(os.environ.get("ROS_HOME") or "~/.ros")
     return Path(settings["memory"] or home / "eqamx_ros" / "memory").expanduser()
 
 
-def timing_of(settings: Settings) -> Timing:
+def timing_of(settings: ParameterValues) -> Timing:
     """The settings that the frame history needs."""
     return Timing(**{name: settings[name] for name in vars(Timing())})

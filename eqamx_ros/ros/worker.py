@@ -3,13 +3,14 @@
 The vlm takes seconds, so it has a thread of its own.
 """
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from eqamx_ros.core.terms import Status
-from eqamx_ros.ros.device import why_on_cpu
-from eqamx_ros.ros.settings import Settings, memory_of
+from eqamx_ros.ros.settings import ParameterValues, memory_of
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.lookout import Lookout
 from eqamx_ros.streams.session import AskedQuestion, Reply, Session, failure, finished
@@ -35,7 +36,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inference")
         self._vlm_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="vlm")
 
-    def load(self, settings: Settings) -> Future[None]:
+    def load(self, settings: ParameterValues) -> Future[None]:
         """Load the model and warm it up."""
 
         def job() -> None:
@@ -99,3 +100,25 @@ class Worker:
     def _apply_confidence(self, value: float) -> None:
         if self._session is not None:
             self._session.engine.min_confidence = self._model_confidence if value < 0 else value
+
+
+def why_on_cpu(requested: str) -> str:
+    """The cause, with its cure. `requested` is the parameter `device`. Call it once the model has loaded."""
+    torch = sys.modules.get("torch")  # the model's own; importing it here would cost seconds
+    if requested == "cpu":
+        return "the parameter device is cpu"
+    if torch is None:
+        return "the model does not use torch"
+    if torch.version.cuda is None:
+        return f"torch {torch.__version__} is built without CUDA; for a GPU, install a CUDA build of torch"
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return "CUDA_VISIBLE_DEVICES hides every GPU; unset it"
+    try:
+        torch.cuda.init()
+    except RuntimeError as error:  # torch names a missing driver, one that is too old, or no GPU
+        cause = " ".join(str(error).split()).partition(". ")[0].rstrip(".")
+        return (
+            f"torch {torch.__version__} cannot start CUDA {torch.version.cuda} ({cause}); "
+            "with a GPU, update its driver or install the torch that is built for it"
+        )
+    return "CUDA was not ready when the model loaded; start the node again"

@@ -21,7 +21,7 @@ Progress = Callable[[Sequence[int], str], Iterable[int]]
 
 
 @dataclass(frozen=True)
-class Generated:
+class GenerationResult:
     """What one run did."""
 
     rendered: int
@@ -36,7 +36,7 @@ def generate_split(
     seed: int,
     shard: tuple[int, int] = (0, 1),
     progress: Progress = lambda indices, _: indices,
-) -> Generated:
+) -> GenerationResult:
     """Bring a split up to `scenes` scenes. Shard (i, n) renders those whose index is i modulo n."""
     _check(split, scenes, seed, shard)
     claim_split(dataset, split, seed)
@@ -49,11 +49,11 @@ def generate_split(
         world = make_home(seed, index) if split == HOMES else make_world(seed, index, split)
         render_scene(world, scene_folder(dataset, split, index))
     if missing := sum(not finished(index) for index in range(scenes)):
-        return Generated(len(wanted), missing, 0)
+        return GenerationResult(len(wanted), missing, 0)
     total = next(index for index in count(scenes) if not finished(index))  # a split never shrinks
     indices = progress(range(total), "Writing questions")
     write_tables(dataset, split, (SceneRecord.read(scene_folder(dataset, split, index)) for index in indices))
-    return Generated(len(wanted), 0, total)
+    return GenerationResult(len(wanted), 0, total)
 
 
 def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
@@ -69,10 +69,10 @@ def _check(split: str, scenes: int, seed: int, shard: tuple[int, int]) -> None:
 
 def render_scene(world: World, folder: Path) -> None:
     """Write each camera's picture and label image, and last the scene's record."""
-    from eqamx_ros.sim.render.stage import Stage  # rewriting tables needs no renderer
+    from eqamx_ros.sim.render.renderer import Renderer  # rewriting tables needs no renderer
 
-    with Stage(world) as stage:
-        shots = {view: stage.shoot(world.cameras[view]) for view in VIEWS if view in world.cameras}
+    with Renderer(world) as renderer:
+        shots = {view: renderer.shoot(world.cameras[view]) for view in VIEWS if view in world.cameras}
     record = SceneRecord(folder, world, {view: shot.sighting for view, shot in shots.items()})
     for view, shot in shots.items():
         write_image(record.image_path(view), shot.rgb)

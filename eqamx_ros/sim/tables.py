@@ -18,11 +18,11 @@ from eqamx_ros.core.query import Intent
 from eqamx_ros.core.terms import VIEWS, Perspective, Status
 from eqamx_ros.data.records import FORMAT_VERSION, QUESTION_TABLE, SceneRecord, question_files
 from eqamx_ros.sim.phrasing import phrase
-from eqamx_ros.sim.questions.drawing import draw_questions
 from eqamx_ros.sim.questions.places import home_questions
+from eqamx_ros.sim.questions.sampling import draw_questions
 from eqamx_ros.sim.world.catalogue import SYNONYMS
 
-Row = dict[str, Any]
+_Fields = dict[str, Any]
 
 QUESTIONS_PER_SCENE = 24
 SCENES_PER_GROUP = 1000  # bounds memory at any scale
@@ -69,9 +69,9 @@ def write_tables(dataset: Path, split: str, records: Iterable[SceneRecord]) -> N
         )
         remaining = iter(records)
         while group := list(islice(remaining, SCENES_PER_GROUP)):
-            scenes: list[Row] = []
-            objects: list[Row] = []
-            questions: list[Row] = []
+            scenes: list[_Fields] = []
+            objects: list[_Fields] = []
+            questions: list[_Fields] = []
             for record in group:
                 scene = _scene_row(dataset, record)
                 scenes.append(scene)
@@ -84,7 +84,7 @@ def write_tables(dataset: Path, split: str, records: Iterable[SceneRecord]) -> N
                 writer.write_table(pa.Table.from_pylist(rows, writer.schema))
 
 
-def _scene_row(dataset: Path, record: SceneRecord) -> Row:
+def _scene_row(dataset: Path, record: SceneRecord) -> _Fields:
     world = record.world
     return {
         "scene": record.name,
@@ -97,7 +97,7 @@ def _scene_row(dataset: Path, record: SceneRecord) -> Row:
     }
 
 
-def _object_rows(record: SceneRecord) -> Iterator[Row]:
+def _object_rows(record: SceneRecord) -> Iterator[_Fields]:
     for index, thing in enumerate(record.world.things):
         row = {"scene": record.name, "object": index} | asdict(thing)
         if record.world.places:
@@ -108,7 +108,7 @@ def _object_rows(record: SceneRecord) -> Iterator[Row]:
         yield row
 
 
-def _question_rows(record: SceneRecord) -> Iterator[Row]:
+def _question_rows(record: SceneRecord) -> Iterator[_Fields]:
     rng = np.random.default_rng([record.world.seed, QUESTIONS_PER_SCENE])  # not the room's own stream
     for query, truth in draw_questions(record.world, record.sightings, rng, QUESTIONS_PER_SCENE):
         synonyms = SYNONYMS.get(truth.value, ()) if query.intent is Intent.NAME else ()
@@ -123,7 +123,7 @@ def _question_rows(record: SceneRecord) -> Iterator[Row]:
         }
 
 
-def _home_rows(record: SceneRecord) -> Iterator[Row]:
+def _home_rows(record: SceneRecord) -> Iterator[_Fields]:
     rng = np.random.default_rng([record.world.seed, QUESTIONS_PER_SCENE])
     for question in home_questions(record.world, record.sightings, rng):
         yield question._asdict() | {
@@ -136,7 +136,7 @@ def _home_rows(record: SceneRecord) -> Iterator[Row]:
         }
 
 
-def _line(record: SceneRecord, scene: Row, question: Row) -> Row:
+def _line(record: SceneRecord, scene: _Fields, question: _Fields) -> _Fields:
     """A question as a question file has it."""
     line = {"images": {view: scene[f"{view}_image"] for view in VIEWS}, "question": question["text"]}
     if question["status"] == Status.ANSWERED:
@@ -150,7 +150,7 @@ def _line(record: SceneRecord, scene: Row, question: Row) -> Row:
     )
 
 
-def _best_box(record: SceneRecord, index: int) -> Row:
+def _best_box(record: SceneRecord, index: int) -> _Fields:
     """The view that shows the thing most fully; of those about as good, the one that shows it largest."""
 
     def merit(view: str) -> tuple[float, float]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.images import check_size
 from eqamx_ros.streams.decoding import is_compressed, open_payload
 from eqamx_ros.streams.raw_pixels import packed_pixels
-from eqamx_ros.streams.rvl import decode_rvl
 
 Depth = NDArray[np.float32]  # (height, width) metres, NaN where unknown
 
@@ -18,6 +18,10 @@ _DTYPES = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
 # compressedDepth puts a codec number and two quantization terms before the PNG or RVL.
 _TRANSPORT_HEADER = struct.Struct("<iff")
 _SATURATED = 65535  # what some sensors give beyond their range
+
+_SIZE = struct.Struct("<II")
+_LONGEST_NUMBER = 9  # digits of three bits: enough to count the pixels of the largest image
+_DAMAGED = "the RVL depth image is cut short or damaged; check the publisher"
 
 
 def check_depth(message: Any) -> None:
@@ -61,3 +65,41 @@ def _decompress(message: Any) -> NDArray[Any]:
         with np.errstate(all="ignore"):
             return np.where(values > 0, scale / (values.astype(np.float32) - offset), np.nan)
     return values
+
+
+def decode_rvl(data: bytes) -> NDArray[np.uint16]:
+    """The (height, width) values of a stream. Raises InputError if it is not whole."""
+    if len(data) < _SIZE.size + 4:
+        raise InputError(_DAMAGED)
+    width, height = _SIZE.unpack_from(data)
+    check_size(width, height, "the depth image")
+    numbers = _numbers(data[_SIZE.size :])
+    is_difference = np.ones(len(numbers), bool)
+    runs: list[int] = []
+    at, missing = 0, width * height
+    while missing > 0 and at + 2 <= len(numbers):
+        zeros, others = numbers[at : at + 2].tolist()
+        is_difference[at : at + 2] = False
+        runs += zeros, others
+        at, missing = at + 2 + others, missing - zeros - others
+    if missing or at > len(numbers):
+        raise InputError(_DAMAGED)
+    folded = numbers[:at][is_difference[:at]]  # the sign is in the lowest bit
+    values = np.zeros(width * height, np.uint16)
+    values[np.repeat(np.arange(len(runs)) % 2 == 1, runs)] = np.cumsum((folded >> 1) ^ -(folded & 1)) & 0xFFFF
+    return values.reshape(height, width)
+
+
+def _numbers(data: bytes) -> NDArray[np.int64]:
+    """Each half-byte is an octal digit, the lowest first, with its top bit set if another follows."""
+    words = np.frombuffer(data, np.uint8, len(data) // 4 * 4).reshape(-1, 4)[:, ::-1]  # little-endian
+    digits = np.stack([words >> 4, words & 15], axis=-1).ravel()
+    ends = np.flatnonzero(digits < 8)
+    lengths = np.diff(ends, prepend=-1)
+    if not len(ends) or lengths.max() > _LONGEST_NUMBER:
+        raise InputError(_DAMAGED)
+    numbers = digits[ends].astype(np.int64)
+    for place in range(1, lengths.max()):
+        longer = np.flatnonzero(lengths > place)
+        numbers[longer] = numbers[longer] << 3 | digits[ends[longer] - place] & 7
+    return numbers

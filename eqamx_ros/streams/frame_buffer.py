@@ -109,13 +109,13 @@ class FrameBuffer:
         held shortly before it follow. Call it when the question arrives: the result stays valid however
         long the question then waits.
         """
-        tracks = self._tracks(now) if stamp else self._live(now)
-        if not tracks:
+        by_view = self._by_view(now) if stamp else self._live(now)
+        if not by_view:
             return []
         frames = (
-            synchronizer.at_stamp(stamp, tracks, self.timing)
+            synchronizer.at_stamp(stamp, by_view, self.timing)
             if stamp
-            else synchronizer.newest(tracks, self.timing)
+            else synchronizer.newest(by_view, self.timing)
         )
         if not frames:
             return []
@@ -124,8 +124,8 @@ class FrameBuffer:
             return [moment]
         view, current = sighted.lead
         start = (current.arrival if stamp else now) - self.timing.gesture_window * SECOND
-        poses = earlier_poses([frame for frame in tracks[view] if frame.arrival >= start], current)
-        earlier = (synchronizer.synchronize(view, frame, tracks, self.timing) for frame in poses)
+        poses = earlier_poses([frame for frame in by_view[view] if frame.arrival >= start], current)
+        earlier = (synchronizer.synchronize(view, frame, by_view, self.timing) for frame in poses)
         return [moment, *map(self._moment, earlier)]
 
     def present(self, now: int) -> Moment | None:
@@ -135,22 +135,22 @@ class FrameBuffer:
 
     def cameras(self, now: int) -> dict[str, CameraState]:
         """The state of every camera that has sent a good frame. It decodes the newest of each."""
-        tracks = {view: self._images[view] for view in LEAD_ORDER if view in self._images}
-        live = [view for view, track in tracks.items() if self._is_fresh(track.frames[-1], now)]
-        reference = next((tracks[view].delay for view in live if tracks[view].delay is not None), None)
+        by_view = {view: self._images[view] for view in LEAD_ORDER if view in self._images}
+        live = [view for view, buffer in by_view.items() if self._is_fresh(buffer.frames[-1], now)]
+        reference = next((by_view[view].delay for view in live if by_view[view].delay is not None), None)
         return {
             view: CameraState(
                 live=view in live,
-                rate=track.rate if view in live else 0.0,
-                age=(now - track.frames[-1].arrival) / SECOND,
-                delay=track.delay,
-                skew=None if reference is None or track.delay is None else reference - track.delay,
-                fault=track.frames[-1].fault if view in live else "",
-                problem=(track.sharing(now, self.timing) or self._depth_problem(view))
+                rate=buffer.rate if view in live else 0.0,
+                age=(now - buffer.frames[-1].arrival) / SECOND,
+                delay=buffer.delay,
+                skew=None if reference is None or buffer.delay is None else reference - buffer.delay,
+                fault=buffer.frames[-1].fault if view in live else "",
+                problem=(buffer.sharing(now, self.timing) or self._depth_problem(view))
                 if view in live
                 else "",
             )
-            for view, track in tracks.items()
+            for view, buffer in by_view.items()
         }
 
     def _depth_problem(self, view: str) -> str:
@@ -169,12 +169,14 @@ class FrameBuffer:
         return 0 <= now - frame.arrival <= self.timing.max_age * SECOND
 
     def _live(self, now: int) -> dict[str, list[Frame]]:
-        return {view: frames for view, frames in self._tracks(now).items() if self._is_fresh(frames[-1], now)}
+        return {
+            view: frames for view, frames in self._by_view(now).items() if self._is_fresh(frames[-1], now)
+        }
 
-    def _tracks(self, now: int) -> dict[str, list[Frame]]:
-        tracks = {view: self._images[view].frames for view in LEAD_ORDER if view in self._images}
+    def _by_view(self, now: int) -> dict[str, list[Frame]]:
+        by_view = {view: self._images[view].frames for view in LEAD_ORDER if view in self._images}
         # Frames from the future mean that the clock has jumped back since the camera last spoke.
-        return {view: frames for view, frames in tracks.items() if frames[-1].arrival <= now}
+        return {view: frames for view, frames in by_view.items() if frames[-1].arrival <= now}
 
     def _moment(self, frames: dict[str, Frame]) -> Moment:
         depth, camera_info = {}, {}

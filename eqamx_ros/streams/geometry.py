@@ -7,11 +7,10 @@ import numpy as np
 
 from eqamx_ros.core.answer import GroundedObject
 from eqamx_ros.core.boxes import Floats
-from eqamx_ros.core.depth import fitted_depth
+from eqamx_ros.core.depth import fitted_depth, is_displaced, is_registered
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.mounting import Mounting
-from eqamx_ros.core.registration import is_displaced, is_registered
 from eqamx_ros.streams.calibration import CameraCalibration, read_calibration
 from eqamx_ros.streams.depth import decode_depth
 from eqamx_ros.streams.frame import Frame, frame_id_of

@@ -8,7 +8,6 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
 from eqamx_ros.streams.echo import EchoFilter, words_of
-from eqamx_ros.streams.noises import is_filler, without_notes
 from eqamx_ros.streams.session import AskedQuestion
 from eqamx_ros.streams.timing import SECOND, stamp_of
 from eqamx_ros.streams.transcript import TranscriptReader
@@ -21,6 +20,26 @@ _SPOKEN = (Status.ANSWERED, Status.AMBIGUOUS, Status.NOT_FOUND, Status.NO_IMAGES
 _REPLY_TIME = 15 * SECOND  # how long the robot listens without the wake phrase once it expects an answer
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+")
 _ASSENT = (["okay"], ["ok"], ["yeah"], ["all", "right"])  # invented in silence too, so only a reply counts
+
+_MUSIC = "\u2669-\u266c\U0001f3b5\U0001f3b6"
+# Notes on sounds: [BLANK_AUDIO], (phone ringing), *sneezes*, <unk>, lyrics, and marks for a new speaker.
+_NOTE = re.compile(
+    r"\[[^\]]*(\]|$)|\([^)]*(\)|$)|\{[^}]*\}|<[^>]*>|\*+[^*]*\*+|[\uff08\u3010][^\uff09\u3011]*[\uff09\u3011]"
+    rf"|[{_MUSIC}]+([^{_MUSIC}]*[{_MUSIC}]+)?|>>+|^\s*-\s"
+)
+# Whisper learnt from subtitles, and fills silence with their last lines.
+_SIGN_OFF = re.compile(
+    r"\b(thanks?( you)?( all| guys)?( (so|very) much)? for (watching|listening|viewing|your attention)"
+    r"|((please|and|don'?t forget to|like,?) )+subscribe|subscribe to"
+    r"|(subtitles?|subtitled|subs|captions?|captioned|captioning|transcri\w+|translat\w+) (\w+ )?by"
+    r"|(and )?((i|we)('ll| will) )?see you (guys |all )?(in the next|next time|later|soon)"
+    r"|(i )?hope you enjoyed|for more information,? visit|www\.|copyright \W*\d)(\.(?=\w)|[^.?!])*[.?!]*",
+    re.IGNORECASE,
+)
+_FILLER_PHRASE = re.compile(
+    r"\b(thanks?( you)?( (so|very) much)?|(good ?)?bye|you|the( end)?|so|oh|ah|uh|um|er|huh|h?m+|and"
+    r"|i am sorry|music( playing)?|applause|laughter|silence|noise|inaudible|foreign|blank audio|subscribe)\b"
+)
 
 
 class Listener:
@@ -61,10 +80,10 @@ class Listener:
 
         def is_real(sentence: str) -> bool:
             words = words_of(sentence)
-            invented = is_filler(words) or (words in _ASSENT and not self._is_expecting(now))
+            invented = _is_filler(words) or (words in _ASSENT and not self._is_expecting(now))
             return not invented or (bool(words) and set(words) <= set(wake_words))
 
-        sentences = [*filter(is_real, _SENTENCE_BREAK.split(without_notes(heard)))]
+        sentences = [*filter(is_real, _SENTENCE_BREAK.split(_without_notes(heard)))]
         if sentences:
             sentences[0] = self._echoes.after_echo(sentences[0], now)
         return " ".join(text for text in sentences if not self._echoes.is_echo(text, now, wake_words))
@@ -82,3 +101,14 @@ class Listener:
         rest = text if call is None else text[call.end() :] or text[: call.start()].rstrip(" ,")
         self._expecting_since = None if rest else now  # the phrase alone: the question comes next
         return rest
+
+
+def _without_notes(text: str) -> str:
+    """`text` without its notes on sounds and its sign-offs. Text that has none is only stripped."""
+    cleaned = _SIGN_OFF.sub(" ", _NOTE.sub(" ", text))
+    return text.strip() if cleaned == text else re.sub(r" (?=[,.?!])", "", " ".join(cleaned.split()))
+
+
+def _is_filler(words: list[str]) -> bool:
+    """Whether a sentence's lower-case words are only such as recognisers invent in silence."""
+    return not _FILLER_PHRASE.sub("", " ".join(words)).strip()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.timing import SECOND, Timing
 
-Tracks = Mapping[str, Sequence[Frame]]  # each view's frames in order of arrival, the leading view first
+ViewFrames = Mapping[str, Sequence[Frame]]  # each view's frames in order of arrival, the leading view first
 
 _WAIT_FOR_LATE_CAMERA = SECOND // 4  # how much freshness a set with matching stamps is worth
 _LOOK_AHEAD = SECOND // 2  # a frame taken later than this after an instant no longer shows it
@@ -26,44 +26,44 @@ def partner(lead: Frame, frames: Sequence[Frame], timing: Timing, within: float)
     return min(near, key=lambda frame: abs(frame.arrival - lead.arrival), default=None)
 
 
-def synchronize(view: str, lead: Frame, tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+def synchronize(view: str, lead: Frame, by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
     """`lead`, and its partner from each other view that has one."""
     found = {
         other: lead if other == view else partner(lead, frames, timing, timing.max_age)
-        for other, frames in tracks.items()
+        for other, frames in by_view.items()
     }
     return {other: frame for other, frame in found.items() if frame is not None}
 
 
-def newest(tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+def newest(by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
     """The latest set whose stamps all match, or the latest frames when there is no recent such set."""
-    view, frames = next(iter(tracks.items()))
+    view, frames = next(iter(by_view.items()))
     for lead in reversed(frames):
         if frames[-1].arrival - lead.arrival > _WAIT_FOR_LATE_CAMERA:
             break
-        together = synchronize(view, lead, tracks, timing)
+        together = synchronize(view, lead, by_view, timing)
         # A camera whose clock runs ahead has matching stamps on frames that are long past.
-        fresh = all(tracks[v][-1].arrival - f.arrival <= _WAIT_FOR_LATE_CAMERA for v, f in together.items())
+        fresh = all(by_view[v][-1].arrival - f.arrival <= _WAIT_FOR_LATE_CAMERA for v, f in together.items())
         matching = all(_stamps_match(lead, frame, timing) for frame in together.values())
-        if len(together) == len(tracks) and fresh and matching:
+        if len(together) == len(by_view) and fresh and matching:
             return together
-    return {other: others[-1] for other, others in tracks.items()}
+    return {other: others[-1] for other, others in by_view.items()}
 
 
-def at_stamp(stamp: int, tracks: Tracks, timing: Timing) -> dict[str, Frame]:
+def at_stamp(stamp: int, by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
     """The frames that show the instant `stamp`. Empty when no camera has one."""
     # The asker's clock is either the cameras' or the receiver's.
     for clock in dict.fromkeys((timing.sync_by, "arrival")):
         offsets = [
             (getattr(frame, clock) - stamp, view, frame)
-            for view, frames in tracks.items()
+            for view, frames in by_view.items()
             for frame in reversed(frames)
             if getattr(frame, clock)
         ]
         showing = [entry for entry in offsets if -timing.max_age * SECOND <= entry[0] <= _LOOK_AHEAD]
         if showing:
             _, view, lead = min(showing, key=lambda entry: abs(entry[0]))
-            return synchronize(view, lead, tracks, timing)
+            return synchronize(view, lead, by_view, timing)
     return {}
 
 

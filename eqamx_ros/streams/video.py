@@ -44,17 +44,17 @@ class VideoFile:
         self._capture.release()
 
     def _read(self, first: int, count: int | None) -> list[Moment]:
-        history, now = FrameBuffer(Timing(gesture_window=_CLIP_WINDOW)), 0
+        buffer, now = FrameBuffer(Timing(gesture_window=_CLIP_WINDOW)), 0
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, first)
         for number in itertools.islice(itertools.count(1), count):
             found, bgr = self._capture.read()
             if not found:
                 break
             now = round(number / self._rate * SECOND)
-            history.add_image(_VIEW, plain_image(bgr, "bgr8"), now)
+            buffer.add_image(_VIEW, plain_image(bgr, "bgr8"), now)
         if not now:
             raise InputError(f"{self._path} has no frame there; it lasts {self._length / self._rate:.1f} s")
-        return history.moments(now)
+        return buffer.moments(now)
 
 
 class Webcam:
@@ -64,7 +64,7 @@ class Webcam:
         self._capture = cv2.VideoCapture(number)
         if not self._capture.isOpened():
             raise InputError(f"cannot open webcam {number}; check the number, and that nothing else uses it")
-        self._history, self._lock = FrameBuffer(), threading.Lock()
+        self._frames, self._lock = FrameBuffer(), threading.Lock()
         self._started, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
@@ -75,7 +75,7 @@ class Webcam:
             raise InputError("a webcam is asked about the present; leave out the time")
         self._started.wait(_FIRST_FRAME)
         with self._lock:
-            return self._history.moments(time.monotonic_ns())
+            return self._frames.moments(time.monotonic_ns())
 
     def close(self) -> None:
         """Let go of the camera."""
@@ -88,7 +88,7 @@ class Webcam:
             found, bgr = self._capture.read()
             if found:
                 with self._lock:
-                    self._history.add_image(_VIEW, plain_image(bgr, "bgr8"), time.monotonic_ns())
+                    self._frames.add_image(_VIEW, plain_image(bgr, "bgr8"), time.monotonic_ns())
                 self._started.set()
             else:
                 self._closing.wait(1 / _USUAL_RATE)

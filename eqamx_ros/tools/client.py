@@ -20,7 +20,7 @@ from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.ros.messages import image_message, time_message
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams.timing import SECOND, nanoseconds
-from eqamx_ros.tools.private import confine_to_this_host
+from eqamx_ros.tools.local_node import confine_to_this_host
 
 Result = TypeVar("Result")
 _POLL = 0.02  # seconds

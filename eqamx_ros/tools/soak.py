@@ -23,8 +23,8 @@ from eqamx_ros.srv import Ask
 from eqamx_ros.streams.speech import CONVERSATION
 from eqamx_ros.streams.timing import SECOND
 from eqamx_ros.tools.client import Client, camera_messages
-from eqamx_ros.tools.private import free_domain, node_process
-from eqamx_ros.tools.recording import Recording
+from eqamx_ros.tools.demo import Recording
+from eqamx_ros.tools.local_node import free_domain, node_process
 
 RATE, SIZE = 30, (640, 480)
 MAX_GROWTH = 0.05  # of the memory at a tenth of the run: minute two of twenty

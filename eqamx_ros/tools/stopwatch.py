@@ -18,7 +18,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.streams.lookout import SETTLED
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
 from eqamx_ros.tools.client import Client, camera_messages
-from eqamx_ros.tools.private import free_domain, node_process
+from eqamx_ros.tools.local_node import free_domain, node_process
 
 Images = Mapping[str, Rgb]
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from eqamx_ros.core.boxes import area, intersection, iou
 from eqamx_ros.model.words import ANATOMY, KnownWords
-from eqamx_ros.sim.render.stage import BACKGROUND, BYSTANDER, SPEAKER, SURFACE
+from eqamx_ros.sim.render.renderer import BACKGROUND, BYSTANDER, SPEAKER, SURFACE
 from eqamx_ros.training.examples import NOTHING, PERSON, Example, LabelledView
 from eqamx_ros.training.stage import Table
 

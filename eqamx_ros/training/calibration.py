@@ -12,7 +12,7 @@ from eqamx_ros.core.query import Intent
 from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.core.terms import Perspective, Status
 from eqamx_ros.engine.verdict import Verdict
-from eqamx_ros.sim.questions.drawing import draw_questions
+from eqamx_ros.sim.questions.sampling import draw_questions
 from eqamx_ros.sim.world.catalogue import SYNONYMS
 from eqamx_ros.training.examples import PERSON
 from eqamx_ros.training.names import NameAsker, instances

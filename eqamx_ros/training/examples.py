@@ -25,7 +25,7 @@ from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.settings import Settings
 from eqamx_ros.sim.questions.facts import PLAIN_VISIBILITY
-from eqamx_ros.sim.render.stage import BYSTANDER, SPEAKER
+from eqamx_ros.sim.render.renderer import BYSTANDER, SPEAKER
 
 NOTHING = -1
 PERSON = "person"

@@ -19,7 +19,7 @@ from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.model.config import ENCODERS
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
-from eqamx_ros.sim.render.stage import Stage
+from eqamx_ros.sim.render.renderer import Renderer
 from eqamx_ros.sim.world.cameras import roaming_camera
 from eqamx_ros.sim.world.casual import make_casual_world, robot_camera
 from eqamx_ros.sim.world.layout import make_room_world, make_world
@@ -88,10 +88,10 @@ class FeatureCache:
     def _practice(self, index: int) -> Iterator[Features]:
         world = (make_world if index % _ROOM_EVERY else make_room_world)(_PRACTICE_SEED, index)
         rng = np.random.default_rng(world.seed)
-        with Stage(world) as stage:
+        with Renderer(world) as renderer:
             for _ in range(_PRACTICE_VIEWS if world.speaker else 1):
                 camera = roaming_camera(world, rng, *_PRACTICE_PICTURE)[1]
-                shot = stage.shoot(camera)
+                shot = renderer.shoot(camera)
                 yield gesture_samples(shot.rgb, shot.labels, world, camera, self.patch_encoder, rng)
 
     def _casual(self, index: int) -> Iterator[Features]:
@@ -99,9 +99,9 @@ class FeatureCache:
         rng = np.random.default_rng(world.seed)
         cameras = [robot_camera(world, rng, _PRACTICE_PICTURE) for _ in range(2)]
         cameras.append(roaming_camera(world, rng, *_PRACTICE_PICTURE)[1])
-        with Stage(world) as stage:
+        with Renderer(world) as renderer:
             for at, camera in enumerate(cameras):
-                shot = stage.shoot(camera)
+                shot = renderer.shoot(camera)
                 rgb = _dimmed(shot.rgb, rng)
                 yield gesture_samples(rgb, shot.labels, world, camera, self.patch_encoder, rng, at == 0)
 

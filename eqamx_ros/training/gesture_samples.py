@@ -11,7 +11,7 @@ from eqamx_ros.core.speaker import EYE, KNUCKLE
 from eqamx_ros.data.world import Camera, World
 from eqamx_ros.model.close_up import CLOSE_UP_PATCHES, close_up
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
-from eqamx_ros.sim.render.stage import BYSTANDER, CLUTTER, SPEAKER
+from eqamx_ros.sim.render.renderer import BYSTANDER, CLUTTER, SPEAKER
 from eqamx_ros.training.speaker_truth import in_frame, true_setting, true_speaker
 
 _REACH = 3  # pixels from a keypoint within which the speaker must show for it to count as visible

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eqamx_ros.core.depth import locate
-from eqamx_ros.sim.render.stage import Stage
+from eqamx_ros.sim.render.renderer import Renderer
 from eqamx_ros.sim.world.layout import make_world
 
 CAMERA = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])
@@ -12,9 +12,9 @@ def position_errors(scenes):
     """Metres between each plainly visible thing's true centre and where its box and the depth put it."""
     errors = []
     for world in (make_world(0, index, "test") for index in range(scenes)):
-        with Stage(world) as stage:
+        with Renderer(world) as renderer:
             for camera in world.cameras.values():
-                sighting, depth = stage.shoot(camera).sighting, stage.depth(camera)
+                sighting, depth = renderer.shoot(camera).sighting, renderer.depth(camera)
                 intrinsics = np.array([[camera.focal, 0, 319.5], [0, camera.focal, 239.5], [0, 0, 1]])
                 for thing, box, share in zip(world.things, sighting.boxes, sighting.visibility, strict=True):
                     if share > 0.85:

@@ -20,7 +20,7 @@ from eqamx_ros.evaluation.baselines import view_matching
 from eqamx_ros.evaluation.baselines.keywords import parse
 from eqamx_ros.evaluation.baselines.panel import shuffle_codes
 from eqamx_ros.evaluation.baselines.question_only import guess_blind
-from eqamx_ros.evaluation.baselines.rules import Rules
+from eqamx_ros.evaluation.baselines.rules import RuleBaseline
 from eqamx_ros.evaluation.scoring import SceneQuestions
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.model.words import Words
@@ -68,7 +68,9 @@ def table():
     def words(listed):
         return Words(torch.eye(3)[[names.index(name) for name in listed]], None, None)
 
-    rules = Rules(SimpleNamespace(lexicon=SimpleNamespace(vocabulary=(names, words(names)), words=words)))
+    rules = RuleBaseline(
+        SimpleNamespace(lexicon=SimpleNamespace(vocabulary=(names, words(names)), words=words))
+    )
     return lambda question: rules.ask(SimpleNamespace(objects=objects, ground=lambda *_: []), question).value
 
 

@@ -12,7 +12,7 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.evaluation.bags.reader import open_bag
 from eqamx_ros.evaluation.bags.writer import create_bag, header, message
 from eqamx_ros.evaluation.replay import over_dds
-from eqamx_ros.evaluation.replay.pacing import LONGEST_SILENCE, playable
+from eqamx_ros.evaluation.replay.over_dds import LONGEST_SILENCE, playable
 from eqamx_ros.evaluation.replay.plan import make_plan
 
 ZERO = -START // 10**9  # the seconds of an event that is stamped zero

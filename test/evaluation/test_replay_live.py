@@ -12,7 +12,7 @@ from support.square_bags import QUESTION, record, replay, story
 
 from eqamx_ros.core.answer import Answer
 from eqamx_ros.core.terms import Status
-from eqamx_ros.tools.private import free_domain, node_process
+from eqamx_ros.tools.local_node import free_domain, node_process
 
 pytest.importorskip("eqamx_ros.msg", reason="the messages are built only where there is ROS")
 

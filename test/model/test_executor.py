@@ -17,8 +17,8 @@ from eqamx_ros.model.executor import Executor
 from eqamx_ros.model.facts import OBJECTS, Facts
 from eqamx_ros.model.outcome import Conclusion, Tally
 from eqamx_ros.model.settings import Priors
-from eqamx_ros.sim.questions.drawing import draw_questions
 from eqamx_ros.sim.questions.facts import TrueFacts, members
+from eqamx_ros.sim.questions.sampling import draw_questions
 from eqamx_ros.sim.world import relations
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.sight import sight

@@ -107,7 +107,7 @@ def test_the_node_answers_with_it(clip, data, stand_ins):
     pytest.importorskip("rclpy")
     from support.running_node import running_node
 
-    from eqamx_ros.tools.private import NODE_COMMAND
+    from eqamx_ros.tools.local_node import NODE_COMMAND
 
     parameters = {"model": str(clip[0]), "encoders": str(stand_ins), "max_age": 60}
     with running_node(parameters, command=NODE_COMMAND) as eqa:

@@ -5,7 +5,7 @@ from support.stand_in_squares import line, write_questions
 
 from eqamx_ros.cli import demo
 from eqamx_ros.ros.settings import SETTINGS
-from eqamx_ros.tools import private
+from eqamx_ros.tools import local_node
 
 # One process serves most tests: its top camera is the compressed one, and slop is given as an integer.
 SHARED = {"top_topic": "/top/image_raw/compressed", "slop": 1, "vlm": "stand-in"}
@@ -35,5 +35,5 @@ def stand_in_recording(tmp_path, monkeypatch):
     views = ("ego", "exo", "top")
     write_questions(tmp_path / "questions.jsonl", [line("red", views=views), line("blue", "and that", views)])
     monkeypatch.setattr(demo, "resource", lambda name: tmp_path)
-    monkeypatch.setattr(private, "NODE_COMMAND", node_command())
+    monkeypatch.setattr(local_node, "NODE_COMMAND", node_command())
     monkeypatch.chdir(tmp_path)

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from eqamx_ros.ros.device import why_on_cpu
+from eqamx_ros.ros.worker import why_on_cpu
 
 OLD_DRIVER = (
     "The NVIDIA driver on your system is too old (found version 12020). Please update your GPU driver"

@@ -5,7 +5,7 @@ from support.running_node import running_node
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
 from eqamx_ros.data.questions import read_questions, spell_answer
-from eqamx_ros.tools.private import NODE_COMMAND
+from eqamx_ros.tools.local_node import NODE_COMMAND
 
 
 def test_the_shipped_model_answers_a_conversation_rightly_by_topic_and_by_service():

@@ -2,11 +2,11 @@ import time
 
 from support.stand_in_node import node_command, pointed_at
 
-from eqamx_ros.tools import private, stopwatch
+from eqamx_ros.tools import local_node, stopwatch
 
 
 def test_the_node_is_timed_over_dds_for_each_lead_and_when_idle(monkeypatch):
-    monkeypatch.setattr(private, "NODE_COMMAND", node_command())
+    monkeypatch.setattr(local_node, "NODE_COMMAND", node_command())
     monkeypatch.setattr(stopwatch.Timing, "gesture_window", 0)
     for name, value in (("SETTLED", 0), ("_IDLE_SECONDS", 0.2), ("_TRIES", 50)):
         monkeypatch.setattr(stopwatch, name, value)

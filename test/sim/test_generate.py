@@ -12,7 +12,7 @@ from eqamx_ros.cli.main import app
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.data.dataset import Dataset
 from eqamx_ros.data.questions import read_questions
-from eqamx_ros.sim.generate import Generated, generate_split
+from eqamx_ros.sim.generate import GenerationResult, generate_split
 from eqamx_ros.sim.questions.truth import solve
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.sight import sight
@@ -22,7 +22,7 @@ from eqamx_ros.sim.world.sight import sight
 def stage(monkeypatch):
     """Stands in for the renderer, which has its own tests, and can be interrupted."""
 
-    class FlatStage:
+    class FlatRenderer:
         shots_left = 1000
 
         def __init__(self, world):
@@ -35,16 +35,16 @@ def stage(monkeypatch):
             pass
 
         def shoot(self, camera):
-            FlatStage.shots_left -= 1
-            if FlatStage.shots_left < 0:
+            FlatRenderer.shots_left -= 1
+            if FlatRenderer.shots_left < 0:
                 raise KeyboardInterrupt
             rgb = np.full((6, 8, 3), self.world.seed % 256, np.uint8)
             return SimpleNamespace(
                 rgb=rgb, labels=np.eye(6, 8, dtype=np.uint8), sighting=sight(self.world, camera)
             )
 
-    monkeypatch.setitem(sys.modules, "eqamx_ros.sim.render.stage", SimpleNamespace(Stage=FlatStage))
-    return FlatStage
+    monkeypatch.setitem(sys.modules, "eqamx_ros.sim.render.renderer", SimpleNamespace(Renderer=FlatRenderer))
+    return FlatRenderer
 
 
 def contents(folder):
@@ -100,14 +100,14 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(whole, tmp_path, stage):
     with pytest.raises(InputError, match="run `eqamx generate` again"):
         Dataset(tmp_path / "cut").questions("test")
     stage.shots_left = 6
-    assert generate_split(tmp_path / "cut", "test", 4, 7) == Generated(2, 0, 4)
+    assert generate_split(tmp_path / "cut", "test", 4, 7) == GenerationResult(2, 0, 4)
     assert contents(tmp_path / "cut") == contents(whole)
 
 
 def test_shards_and_extension_give_the_same_bytes(whole, tmp_path):
-    assert generate_split(tmp_path / "parts", "test", 1, 7) == Generated(1, 0, 1)
-    assert generate_split(tmp_path / "parts", "test", 4, 7, (1, 2)) == Generated(2, 1, 0)
-    assert generate_split(tmp_path / "parts", "test", 4, 7, (0, 2)) == Generated(1, 0, 4)
+    assert generate_split(tmp_path / "parts", "test", 1, 7) == GenerationResult(1, 0, 1)
+    assert generate_split(tmp_path / "parts", "test", 4, 7, (1, 2)) == GenerationResult(2, 1, 0)
+    assert generate_split(tmp_path / "parts", "test", 4, 7, (0, 2)) == GenerationResult(1, 0, 4)
     assert contents(tmp_path / "parts") == contents(whole)
 
 
@@ -115,7 +115,7 @@ def test_a_complete_split_is_rewritten_from_its_records_and_never_shrinks(whole,
     before = contents(whole)
     (whole / "test.jsonl").unlink()
     monkeypatch.delattr("eqamx_ros.sim.generate.make_world")
-    assert generate_split(whole, "test", 2, 7) == Generated(0, 0, 4)
+    assert generate_split(whole, "test", 2, 7) == GenerationResult(0, 0, 4)
     assert contents(whole) == before
 
 
@@ -166,6 +166,6 @@ def test_a_bad_option_is_named_and_nothing_is_written(tmp_path, option):
 
 
 def test_a_robots_install_is_told_which_extra_it_lacks(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "eqamx_ros.sim.render.stage", None)
+    monkeypatch.setitem(sys.modules, "eqamx_ros.sim.render.renderer", None)
     result = CliRunner().invoke(app, ["generate", "--scenes", "1", "--out", str(tmp_path)])
     assert 'pip install ".[train]"' in str(result.exception)

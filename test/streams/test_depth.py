@@ -9,8 +9,7 @@ from hypothesis.extra.numpy import arrays
 from support.camera_messages import compressed, raw, rvl
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.streams.depth import check_depth, decode_depth
-from eqamx_ros.streams.rvl import decode_rvl
+from eqamx_ros.streams.depth import check_depth, decode_depth, decode_rvl
 
 MILLIMETRES = np.array([[1500, 0], [0, 2000]], np.uint16)
 METRES = np.array([[1.5, np.nan], [np.nan, 2.0]], np.float32)

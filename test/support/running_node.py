@@ -14,7 +14,7 @@ from support.stand_in_node import node_command
 from eqamx_ros.srv import Ask
 from eqamx_ros.streams.speech import CONVERSATION
 from eqamx_ros.tools.client import Client
-from eqamx_ros.tools.private import free_domain, node_process
+from eqamx_ros.tools.local_node import free_domain, node_process
 
 
 class Operator(Client):

@@ -3,32 +3,38 @@
 import heapq
 import io
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
+from typing import Any, NamedTuple
 
 from rosbags.typesys import Stores, get_typestore
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import scratch_folder
-from eqamx_ros.evaluation.bags.clock import NO_TIME, WALL_CLOCK, find_lead_in
 from eqamx_ros.evaluation.bags.parts import find_parts, is_numbered, several_recordings
 from eqamx_ros.evaluation.bags.salvage import ZSTD_MAGIC, Channel, Record, read_up_to, zstd
-from eqamx_ros.evaluation.bags.storage import Storage, Warn, open_storage
+from eqamx_ros.evaluation.bags.storage import BagFile, Warn, open_file
 from eqamx_ros.streams.timing import SECOND
 
 _BLOCK_BYTES = 1 << 16
 _LEAD_IN_PAUSE = 5 * SECOND  # enough for the lead-in's frames and gestures to be stale at the start
 _typestore = cache(lambda: get_typestore(Stores.ROS2_JAZZY))
 
+WALL_CLOCK = 10**9 * SECOND  # a later time, from 2001 on, is a real clock's and not a simulator's
+_NO_TIME = 1  # nanoseconds; what ROS 1 writes while it has no clock, and ROS 2 writes zero
+
+_CLOCK_JUMP = 2 * SECOND  # a simulator that really starts at zero has sent something by then
+_LONG_SILENCE = 60 * SECOND
+_CONTENT = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "std_msgs/msg/String")
+
 
 @dataclass(frozen=True)
-class Message:
+class BagMessage:
     """One recorded message, still serialized."""
 
     channel: Channel
@@ -68,7 +74,7 @@ class Bag:
     Messages that were recorded before the clock was set are moved to just before `start`.
     """
 
-    def __init__(self, path: Path, parts: list[Storage], warn: Warn) -> None:
+    def __init__(self, path: Path, parts: list[BagFile], warn: Warn) -> None:
         self.path = path
         self._parts = sorted(parts, key=lambda part: (part.start, part.end))
         self._warn = warn
@@ -77,7 +83,7 @@ class Bag:
         self.first_recorded = self._parts[0].start
         self.end = max(part.end for part in parts)
         everything = self._merged({channel.topic for channel in self.counts})
-        self._lead_in = find_lead_in(everything, self.first_recorded, self.end)
+        self._lead_in = _find_lead_in(everything, self.first_recorded, self.end)
         self.start = self._lead_in.start if self._lead_in else self.first_recorded
         self.earliest = self._placed(self.first_recorded)
 
@@ -86,12 +92,12 @@ class Bag:
         """Whether a part starts before an earlier one has ended."""
         return any(later.start < earlier.end for earlier, later in pairwise(self._parts))
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]:
         """Stream the messages of `topics`. Damage ends a part, and the others are still read."""
         for channel, time, data in self._merged(topics):
             # Nothing tells which frame goes with text that has no time.
-            if not (self._lead_in and time <= NO_TIME and channel.type == "std_msgs/msg/String"):
-                yield Message(channel, self._placed(time), data)
+            if not (self._lead_in and time <= _NO_TIME and channel.type == "std_msgs/msg/String"):
+                yield BagMessage(channel, self._placed(time), data)
 
     def _placed(self, time: int) -> int:
         if self._lead_in is None or time >= self.start:
@@ -121,7 +127,7 @@ class Bag:
                 yield record
             advance(number, stream)
 
-    def _read(self, part: Storage, topics: Collection[str]) -> Iterator[Record]:
+    def _read(self, part: BagFile, topics: Collection[str]) -> Iterator[Record]:
         try:
             yield from part.read(topics)
         except Exception as error:  # each format and decompressor has errors of its own
@@ -158,14 +164,14 @@ def open_bag(path: Path, warn: Warn) -> Iterator[Bag]:
         yield bag
 
 
-def _open_part(file: Path, folder: Path, one_of_several: bool) -> Storage:
+def _open_part(file: Path, folder: Path, one_of_several: bool) -> BagFile:
     try:
-        return open_storage(_unpacked(file, folder))
+        return open_file(_unpacked(file, folder))
     except InputError:
         if not one_of_several:
             raise
     # A recorder that dies just after a split leaves an empty last part.
-    return Storage(file.name, Counter(), 0, 0, lambda _: iter(()), "it does not start as a bag does")
+    return BagFile(file.name, Counter(), 0, 0, lambda _: iter(()), "it does not start as a bag does")
 
 
 def _unpacked(file: Path, folder: Path) -> Path:
@@ -181,3 +187,29 @@ def _unpacked(file: Path, folder: Path) -> Path:
         while block := source.read1(_BLOCK_BYTES):
             target.write(block)
     return folder / file.stem
+
+
+class _LeadIn(NamedTuple):
+    """Messages that come before the recording proper. Times are in nanoseconds, as recorded."""
+
+    last: int  # of the last of them
+    start: int  # of the first message after them
+
+
+def _find_lead_in(records: Iterable[Record], first: int, end: int) -> _LeadIn | None:
+    """The lead-in of a recording whose `records` run from `first` to `end`. It reads no more than it must.
+
+    A recorder that has not heard /clock yet stamps zero. A computer that has not heard the network's time
+    yet is in 1970. And a converted bag may keep the old time of a latched message, such as /tf_static.
+    """
+    lead_in, previous, has_content = None, first, False
+    for channel, time, _ in records:
+        unset = previous <= _NO_TIME and time - previous > _CLOCK_JUMP
+        was_1970 = previous < WALL_CLOCK <= time and previous - first <= end - time
+        stale = not has_content and time - previous > max(_LONG_SILENCE, end - time)
+        if unset or was_1970 or stale:
+            lead_in = _LeadIn(previous, time)
+        previous, has_content = time, has_content or channel.type in _CONTENT
+        if has_content and time > _NO_TIME and not time < WALL_CLOCK <= end:
+            break
+    return lead_in

@@ -24,7 +24,7 @@ Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Storage:
+class BagFile:
     """What a file holds. It is open only while `read` runs, so a bag of many parts costs no more."""
 
     name: str
@@ -35,7 +35,7 @@ class Storage:
     damage: str = ""
 
 
-def open_storage(path: Path) -> Storage:
+def open_file(path: Path) -> BagFile:
     """Tell the format from the first bytes, because names mislead."""
     with path.open("rb") as file:
         magic = file.read(len(_SQLITE_MAGIC))
@@ -52,7 +52,7 @@ def open_storage(path: Path) -> Storage:
     raise InputError(f"{path} is not a bag; give a ROS 2 bag's folder, or an .mcap, .db3 or ROS 1 .bag file")
 
 
-def _open_indexed(path: Path, reader: Callable[[Path], Any]) -> Storage:
+def _open_indexed(path: Path, reader: Callable[[Path], Any]) -> BagFile:
     def channel(connection: Any) -> Channel:
         return Channel(
             connection.topic, connection.msgtype, getattr(connection.ext, "serialization_format", "ros1")
@@ -70,12 +70,12 @@ def _open_indexed(path: Path, reader: Callable[[Path], Any]) -> Storage:
             counts[channel(connection)] += connection.msgcount
         if not counts.total():
             raise EOFError("its index lists no message")
-        return Storage(
+        return BagFile(
             path.name, counts, _checked_time(bag.start_time), _checked_time(bag.end_time - 1), read
         )
 
 
-def _open_scanned(path: Path, scan: Callable[[Path], Iterator[Record]]) -> Storage:
+def _open_scanned(path: Path, scan: Callable[[Path], Iterator[Record]]) -> BagFile:
     def as_written(topics: Collection[str]) -> Iterator[Record]:
         whole = islice(scan(path), counts.total())  # it stops short of the damage
         return (record for record in whole if record[0].topic in topics)
@@ -95,10 +95,10 @@ def _open_scanned(path: Path, scan: Callable[[Path], Iterator[Record]]) -> Stora
             start, end, in_order = min(start, time), max(end, time), in_order and time >= end - _JITTER
     except Exception as error:  # each decompressor has errors of its own
         damage = str(error) or type(error).__name__
-    return Storage(path.name, counts, start, end, read, damage)
+    return BagFile(path.name, counts, start, end, read, damage)
 
 
-def _open_sqlite(path: Path) -> Storage:
+def _open_sqlite(path: Path) -> BagFile:
     def read(topics: Collection[str]) -> Iterator[Record]:
         with closing(_connect(path)) as database:
             channels = {number: item for number, item in _channels(database).items() if item.topic in topics}
@@ -116,7 +116,7 @@ def _open_sqlite(path: Path) -> Storage:
             for topic, count, _, _ in groups:
                 counts[channels[topic]] += count
             times = [_checked_time(time) for row in groups for time in row[2:]]
-            return Storage(path.name, counts, min(times), max(times), read)
+            return BagFile(path.name, counts, min(times), max(times), read)
     return _open_scanned(path, _scan_sqlite)
 
 

@@ -18,11 +18,11 @@ from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.engine.tracking import Tracks
 from eqamx_ros.evaluation.baselines.question_only import guess_blind
-from eqamx_ros.evaluation.baselines.rules import Rules
+from eqamx_ros.evaluation.baselines.rules import RuleBaseline
 from eqamx_ros.evaluation.baselines.view_matching import ViewMatching
 from eqamx_ros.evaluation.metrics import Metrics, summarize
 from eqamx_ros.evaluation.predictions import Prediction
-from eqamx_ros.evaluation.scoring import Answerer, SceneQuestions, predict
+from eqamx_ros.evaluation.scoring import SceneQuestions, Scorable, predict
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.model.torchscript import unprofiled
 
@@ -31,32 +31,32 @@ _KEPT = ("macro_accuracy", "tasks", "accuracy", "grounding", "ambiguity")
 
 
 @dataclass(frozen=True)
-class _Assembly:
+class _Combination:
     """One answerer's way of seeing, with another's way of answering."""
 
     observe: Callable[[Mapping[str, Rgb]], Any]
     ask: Callable[[Any, str], Answer]
 
 
-class Panel:
+class BaselinePanel:
     """The engine, and whoever answers the same questions beside it. All share its frozen features."""
 
     def __init__(
-        self, engine: Answerer, baselines: bool, others: Mapping[str, Answerer], cache: Path | None
+        self, engine: Scorable, baselines: bool, others: Mapping[str, Scorable], cache: Path | None
     ) -> None:
         self._engine, self._baselines = engine, baselines
         self._scene: Any = None  # what the engine observed last
-        self._rivals: dict[str, Any] = {}
+        self._others: dict[str, Any] = {}
         if baselines:
             if not isinstance(engine, Engine):
                 raise InputError(
                     "--baselines needs a grounded model, such as the shipped one; give another --model"
                 )
-            self._rivals[RULES] = _Assembly(lambda _: self._scene, Rules(engine).ask)
-            self._rivals[SHUFFLED] = _Assembly(
+            self._others[RULES] = _Combination(lambda _: self._scene, RuleBaseline(engine).ask)
+            self._others[SHUFFLED] = _Combination(
                 lambda _: shuffle_codes(engine.network, self._scene), engine.ask
             )
-        self._rivals |= others
+        self._others |= others
         if others or cache:
             features = EncoderCache(cache)
             for model in (engine, *others.values()):
@@ -67,21 +67,21 @@ class Panel:
         self._matching = ViewMatching()
 
     def predict(self, scenes: Iterable[SceneQuestions]) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
-        """The engine's predictions, as `scoring.predict` gives them. The rivals' are kept for `metrics`."""
-        watched: Any = _Assembly(self._observe, self._engine.ask)
+        """The engine's predictions, as `scoring.predict` gives them. The blind' are kept for `metrics`."""
+        watched: Any = _Combination(self._observe, self._engine.ask)
         for scene in scenes:
             yield from predict(watched, [scene])
             self._scenes.append(scene)
-            for name, rival in self._rivals.items():
-                self._predictions[name] += (prediction for prediction, _ in predict(rival, [scene]))
+            for name, other in self._others.items():
+                self._predictions[name] += (prediction for prediction, _ in predict(other, [scene]))
             if self._baselines and isinstance(self._scene, Scene):
                 self._matching.add(self._scene, scene.images)
 
     def metrics(self, predictions: Sequence[Prediction]) -> Metrics:
         """What `metrics.json` gains, given the engine's own predictions."""
-        rivals = {QUESTION_ONLY: guess_blind(self._scenes)} if self._baselines else {}
+        blind = {QUESTION_ONLY: guess_blind(self._scenes)} if self._baselines else {}
         alongside = {}
-        for name, theirs in (rivals | self._predictions).items():
+        for name, theirs in (blind | self._predictions).items():
             # Where no task is labelled, all count a question under the task that the engine took it for.
             pairs = zip(theirs, predictions, strict=True)
             whole = summarize([replace(a, expected=replace(a.expected, task=b.task)) for a, b in pairs])

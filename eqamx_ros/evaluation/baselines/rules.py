@@ -31,7 +31,7 @@ _DEFAULT_SIDE = 3.0  # how many times better the observer's reading must fit to 
 _EXISTS, _VERIFIES = 0.15, 0.08  # the least fit for a yes
 
 
-class _Reading(NamedTuple):
+class _SideFit(NamedTuple):
     """The words from one side. Tensors have a value for each object."""
 
     fits: Tensor
@@ -39,7 +39,7 @@ class _Reading(NamedTuple):
     support: float
 
 
-class Rules:
+class RuleBaseline:
     """Answers about the scenes that an engine observes."""
 
     def __init__(self, engine: Engine) -> None:
@@ -52,12 +52,12 @@ class Rules:
         query = parse(question, self._lexicon.vocabulary[0])
         if query.intent is Intent.UNSUPPORTED:
             return Answer(Status.UNSUPPORTED)
-        value, referent = _Board(scene.objects, self._lexicon).solve(query)
+        value, referent = _ObjectTable(scene.objects, self._lexicon).solve(query)
         objects = tuple(scene.ground(referent, Role.REFERENT, "", "", 1.0))
         return Answer(Status.ANSWERED, value, task=query.task, objects=objects)
 
 
-class _Board:
+class _ObjectTable:
     """A scene's objects, each with one name, colour and place."""
 
     def __init__(self, objects: SceneObjects, lexicon: Lexicon) -> None:
@@ -104,7 +104,7 @@ class _Board:
             return query.target.name
         return self._lexicon.vocabulary[0][int(self._name_logits[referent].argmax())]
 
-    def _read(self, query: Query, side: int) -> _Reading:
+    def _read(self, query: Query, side: int) -> _SideFit:
         layout = turn(self._layout, torch.tensor(side))
         fits, anchors = (self._fit(mention or Mention(), layout) for mention in (query.target, query.anchor))
         if picked := _gesture_picks_anchor(query):
@@ -115,7 +115,7 @@ class _Board:
         if not picked:  # what a count finds is no evidence for a side
             counting = query.intent in (Intent.COUNT, Intent.EXISTS)
             support = torch.ones(()) if counting else self._narrow(fits).max()
-        return _Reading(fits, anchors, float(support))
+        return _SideFit(fits, anchors, float(support))
 
     def _narrow(self, fits: Tensor) -> Tensor:
         return fits * (self._meant + _UNMEANT)

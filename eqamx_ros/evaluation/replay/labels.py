@@ -12,11 +12,10 @@ from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.tables import Row, column_name, parse_number, read_rows, write_csv
 from eqamx_ros.core.terms import Status
 from eqamx_ros.data.questions import LABEL_ALIASES, read_expectation
-from eqamx_ros.evaluation.bags.clock import WALL_CLOCK
-from eqamx_ros.evaluation.bags.reader import Bag
+from eqamx_ros.evaluation.bags.reader import WALL_CLOCK, Bag
 from eqamx_ros.evaluation.bags.storage import END_OF_TIME, Warn
 from eqamx_ros.evaluation.predictions import Prediction
-from eqamx_ros.evaluation.replay.cues import Cue, read_texts, tally
+from eqamx_ros.evaluation.replay.questions import TimedQuestion, read_texts, tally
 from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.streams.timing import SECOND
 
@@ -26,7 +25,7 @@ _SLACK = 2 * SECOND  # a time this far outside the bag still counts as within it
 _FAULTS = (Status.NO_IMAGES, Status.REJECTED, Status.ERROR)  # never what a person expects
 
 
-def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[Cue]:
+def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[TimedQuestion]:
     """The rows of a CSV or JSON Lines file. One with no time belongs to the bag's end."""
     rows = [
         row for row in read_rows(path, ["question"], _ALIASES) if row.text("question") or row.text("answer")
@@ -40,12 +39,12 @@ def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[Cue]:
         row for row, time in zip(rows, times, strict=True) if time is not None and not _within(time, bag)
     ]:
         warn(f"rows outside the bag's {(bag.end - bag.start) / SECOND:.1f} s find no images {tally(outside)}")
-    return [_cue(row, time, only_view) for row, time in zip(rows, times, strict=True)]
+    return [_question(row, time, only_view) for row, time in zip(rows, times, strict=True)]
 
 
-def read_topic(bag: Bag, topic: str, only_view: str, warn: Warn) -> list[Cue]:
+def read_topic(bag: Bag, topic: str, only_view: str, warn: Warn) -> list[TimedQuestion]:
     """Each message is an answer, or a JSON object with the keys of a question file."""
-    cues = []
+    labels = []
     for text in read_texts(bag, topic, warn):
         try:
             record = json.loads(text.text) if text.text.lstrip().startswith("{") else {"answer": text.text}
@@ -54,8 +53,8 @@ def read_topic(bag: Bag, topic: str, only_view: str, warn: Warn) -> list[Cue]:
                 f"{text.source} is not valid JSON; give --expected a file in its place"
             ) from error
         cells = {column_name(key): value for key, value in record.items() if value is not None}
-        cues.append(_cue(Row(text.source, cells), text.time, only_view))
-    return cues
+        labels.append(_question(Row(text.source, cells), text.time, only_view))
+    return labels
 
 
 def write_sheet(path: Path, predictions: Sequence[Prediction]) -> None:
@@ -75,8 +74,10 @@ def write_sheet(path: Path, predictions: Sequence[Prediction]) -> None:
         write_csv(path, header, rows)
 
 
-def _cue(row: Row, time: int | None, only_view: str) -> Cue:
-    return Cue(time, row.text("question"), read_expectation(row, only_view), row.text("scene"), row.source)
+def _question(row: Row, time: int | None, only_view: str) -> TimedQuestion:
+    return TimedQuestion(
+        time, row.text("question"), read_expectation(row, only_view), row.text("scene"), row.source
+    )
 
 
 def _seconds(row: Row) -> float | None:

@@ -2,18 +2,22 @@
 
 import shlex
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from tempfile import gettempdir
+from typing import TYPE_CHECKING, TypeVar
 
 from eqamx_ros.core.errors import InputError, SetupError
+from eqamx_ros.core.files import scratch_folder
 from eqamx_ros.core.limits import MAX_QUESTION_CHARACTERS
 from eqamx_ros.core.terms import Status
+from eqamx_ros.evaluation.bags.reader import Bag, BagMessage
 from eqamx_ros.evaluation.bags.storage import Warn
-from eqamx_ros.evaluation.replay.cues import Cue
-from eqamx_ros.evaluation.replay.offline import Responder, timeline
-from eqamx_ros.evaluation.replay.pacing import paced, playable
-from eqamx_ros.evaluation.replay.plan import Plan
+from eqamx_ros.evaluation.bags.writer import create_bag
+from eqamx_ros.evaluation.replay.offline import Respond, timeline
+from eqamx_ros.evaluation.replay.plan import ReplayPlan
+from eqamx_ros.evaluation.replay.questions import TimedQuestion
 from eqamx_ros.evaluation.replay.topics import TEXT
 from eqamx_ros.ros.settings import SETTINGS
 from eqamx_ros.streams.decoding import decode_image
@@ -22,7 +26,7 @@ from eqamx_ros.streams.session import AskedQuestion, Reply, failure
 from eqamx_ros.streams.timing import SECOND
 
 if TYPE_CHECKING:
-    from eqamx_ros.evaluation.replay.player import Player, Received
+    from eqamx_ros.evaluation.replay.player import Player, ReceivedAnswer
 
 # In seconds.
 _DISCOVERY = 30  # for a node to show itself, even one that was started with us
@@ -34,9 +38,14 @@ _SILENCE = 60  # with no answer to any question, the rest are given up
 _FRAME_LEAD = 0.05  # a frame is larger than a question, and must not be overtaken by it
 _POLL = 0.02
 
+Event = TypeVar("Event")
+
+# The node's frames go stale in less, and in less it stops expecting a reply or its own echo.
+LONGEST_SILENCE = 16 * SECOND
+
 
 @contextmanager
-def node_responder(plan: Plan, answer_topic: str, listen: bool, warn: Warn) -> Iterator[Responder]:
+def node_responder(plan: ReplayPlan, answer_topic: str, listen: bool, warn: Warn) -> Iterator[Respond]:
     """Play the bag, or `listen` while another program does, and yield what the node answered."""
     try:
         from eqamx_ros.evaluation.replay.player import open_player
@@ -67,15 +76,15 @@ def _route(topic: str | None, parameter: str, subscribed: Sequence[str]) -> str:
     return routes[0]
 
 
-def _play(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str) -> None:
+def _play(plan: ReplayPlan, player: "Player", routes: Mapping[str, str], speech: str) -> None:
     types = {channel.topic: channel.type for channel in plan.bag.counts}
     player.offer({route: types[topic] for topic, route in routes.items()} | {speech: TEXT[0]})
     _wait(player.is_matched, _MATCHING)  # a node that is set to best effort never will be, and still hears
     origin, earliest_question = time.monotonic(), 0.0
     for elapsed, event in paced(timeline(plan)):
-        due = max(origin + elapsed / SECOND, earliest_question if isinstance(event, Cue) else 0)
+        due = max(origin + elapsed / SECOND, earliest_question if isinstance(event, TimedQuestion) else 0)
         time.sleep(max(0, due - time.monotonic()))
-        if isinstance(event, Cue):
+        if isinstance(event, TimedQuestion):
             player.say(speech, event.text)
             continue
         with suppress(InputError):  # the pass that scores warns of it
@@ -83,7 +92,7 @@ def _play(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str) 
         earliest_question = time.monotonic() + _FRAME_LEAD
 
 
-def _overhear(plan: Plan, player: "Player", routes: Mapping[str, str], speech: str, warn: Warn) -> None:
+def _overhear(plan: ReplayPlan, player: "Player", routes: Mapping[str, str], speech: str, warn: Warn) -> None:
     if not plan.speech:
         raise InputError("--listen scores only the questions spoken in the bag; give --speech, or use --live")
     player.overhear(speech)
@@ -111,12 +120,12 @@ class _Answers:
         self._played = time.monotonic()
 
     def __call__(
-        self, cue: Cue, question: AskedQuestion, moments: Sequence[Moment]
+        self, item: TimedQuestion, question: AskedQuestion, moments: Sequence[Moment]
     ) -> tuple[Reply, float | None]:
-        said = next((index for index, (text, _) in enumerate(self._spoken) if text == cue.text), None)
+        said = next((index for index, (text, _) in enumerate(self._spoken) if text == item.text), None)
         asked = None if said is None else self._spoken.pop(said)[1]
         while (received := self._take(question.text)) is None:
-            news = max([self._played, *(item.time for item in self._player.received[-1:])])
+            news = max([self._played, *(last.time for last in self._player.received[-1:])])
             if time.monotonic() > news + _SILENCE:
                 return failure(question, Status.ERROR, "The node did not answer."), None
             time.sleep(_POLL)
@@ -134,7 +143,7 @@ class _Answers:
         )
         return Reply(received.answer, moment, images), latency
 
-    def _take(self, text: str) -> "Received | None":
+    def _take(self, text: str) -> "ReceivedAnswer | None":
         for index, received in enumerate(self._player.received):
             if index not in self._taken and received.answer.question == text[:MAX_QUESTION_CHARACTERS]:
                 self._taken.add(index)
@@ -147,3 +156,38 @@ def _wait(condition: Callable[[], object], seconds: float) -> bool:
     while not condition() and time.monotonic() < deadline:
         time.sleep(_POLL)
     return bool(condition())
+
+
+def paced(events: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
+    """The events, each with the nanoseconds from the first until it is due, in place of its time."""
+    elapsed, latest = 0, None
+    for recorded, event in events:
+        latest = recorded if latest is None else latest
+        elapsed += min(max(recorded - latest, 0), LONGEST_SILENCE)
+        latest = max(latest, recorded)
+        yield elapsed, event
+
+
+@contextmanager
+def playable(bag: Bag, topics: Collection[str]) -> Iterator[tuple[Path, int]]:
+    """A bag of `topics` for `ros2 bag play`, and the nanoseconds that it plays for.
+
+    That player sleeps through every silence, and plays parts one after the other. Where that would matter,
+    it gets a temporary copy that is merged and paced.
+    """
+
+    def schedule() -> Iterator[tuple[int, BagMessage]]:
+        return paced((message.time, message) for message in bag.messages(topics))
+
+    length, recorded = max((elapsed for elapsed, _ in schedule()), default=0), bag.end - bag.first_recorded
+    if not bag.overlaps and bag.start == bag.first_recorded and recorded - length <= LONGEST_SILENCE:
+        yield bag.path, recorded
+        return
+    with scratch_folder(Path(gettempdir(), "eqamx-paced")) as folder:
+        with create_bag(folder / "paced") as copy:
+            for elapsed, message in schedule():
+                with suppress(InputError):  # the pass that scores warns of it
+                    copy.write_cdr(
+                        message.channel.topic, message.channel.type, bag.start + elapsed, message.cdr()
+                    )
+        yield folder / "paced", length

@@ -8,17 +8,17 @@ from eqamx_ros.core.limits import check_question
 from eqamx_ros.evaluation.bags.reader import Bag
 from eqamx_ros.evaluation.bags.storage import Warn
 from eqamx_ros.evaluation.replay import labels, topics
-from eqamx_ros.evaluation.replay.cues import Cue, label, read_texts, words
+from eqamx_ros.evaluation.replay.questions import TimedQuestion, label, read_texts, words
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReplayPlan:
     """All of a replay but the frames, which are streamed."""
 
     bag: Bag
-    sources: dict[str, topics.Source]  # by topic
+    sources: dict[str, topics.CameraTopic]  # by topic
     speech: str | None
-    cues: list[Cue]  # in the order of time
+    questions: list[TimedQuestion]  # in the order of time
 
     @property
     def cameras(self) -> dict[str, str]:
@@ -36,7 +36,7 @@ def make_plan(
     typed: Sequence[str] = (),
     sheet: Path | None = None,
     expected: str | None = None,
-) -> Plan:
+) -> ReplayPlan:
     """Questions that are `typed` or on a `sheet` replace the bag's own, unless `speech` is named."""
     for text in typed:
         check_question(text)
@@ -51,24 +51,27 @@ def make_plan(
     elif own:
         speech = topics.find_speech(bag, expected)
         speech = speech if speech and _may_be_speech(bag, speech, labelled) else None
-    cues = [*(read_texts(bag, speech, warn) if speech else []), *(Cue(None, text) for text in typed)]
+    questions = [
+        *(read_texts(bag, speech, warn) if speech else []),
+        *(TimedQuestion(None, text) for text in typed),
+    ]
     if sheet:
-        cues += [cue for cue in labels.read_sheet(sheet, bag, only_view, warn) if cue.text]
-    cues = label(cues, labelled, warn)
-    if not cues:
+        questions += [item for item in labels.read_sheet(sheet, bag, only_view, warn) if item.text]
+    questions = label(questions, labelled, warn)
+    if not questions:
         cure = 'give --question "what is that", --questions FILE or --speech TOPIC'
         raise topics.refusal(bag, f"cannot tell what to ask of {bag.path}; {cure}")
-    return Plan(bag, sources, speech, cues)
+    return ReplayPlan(bag, sources, speech, questions)
 
 
-def _may_be_speech(bag: Bag, topic: str, labelled: Sequence[Cue]) -> bool:
+def _may_be_speech(bag: Bag, topic: str, labelled: Sequence[TimedQuestion]) -> bool:
     """A bag's only text may be a robot's state. It is, if it never says what the labels ask."""
-    written = {words(cue.text) for cue in labelled if cue.text}
-    said = (words(cue.text) for cue in read_texts(bag, topic, lambda _: None))
+    written = {words(item.text) for item in labelled if item.text}
+    said = (words(item.text) for item in read_texts(bag, topic, lambda _: None))
     return not written or topic.endswith(topics.SPEECH) or not written.isdisjoint(said)
 
 
-def _labels(bag: Bag, expected: str, only_view: str, warn: Warn) -> list[Cue]:
+def _labels(bag: Bag, expected: str, only_view: str, warn: Warn) -> list[TimedQuestion]:
     if expected.strip("/") not in (channel.topic.strip("/") for channel in bag.counts):
         if not Path(expected).exists():
             raise topics.refusal(

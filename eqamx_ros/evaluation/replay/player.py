@@ -32,7 +32,7 @@ _GREETINGS, _GREETING_SECONDS = 10, 1.0  # the first answers may be lost while D
 
 
 @dataclass(frozen=True)
-class Received:
+class ReceivedAnswer:
     """An answer from the node."""
 
     answer: Answer
@@ -45,7 +45,7 @@ class Player:
 
     def __init__(self, node: Node, answer_topic: str) -> None:
         self.spoken: list[tuple[str, float]] = []  # text, and when on `time.monotonic`
-        self.received: list[Received] = []
+        self.received: list[ReceivedAnswer] = []
         self._node = node
         self._publishers: dict[str, Any] = {}
         self._greeted = threading.Event()
@@ -125,7 +125,7 @@ class Player:
         if message.request_id == _GREETING:
             self._greeted.set()
         elif message.conversation_id == CONVERSATION:  # the rest are for other programs' service calls
-            self.received.append(Received(_answer(message), stamp_of(message), time.monotonic()))
+            self.received.append(ReceivedAnswer(_answer(message), stamp_of(message), time.monotonic()))
 
 
 @contextmanager

@@ -23,7 +23,7 @@ _EXTREMES = ("left", "right", "front", "back", "top", "bottom")
 _KINDS = tuple(CATEGORIES)
 
 
-class NoWords(Exception):
+class NothingToDescribe(Exception):
     """The scene has nothing that the form could describe."""
 
 
@@ -36,7 +36,7 @@ class Proposer:
         self.plain = members(facts.plain)
 
     def propose(self, form: Form, want: str) -> Query:
-        """A query that is likely to have `want` as its value or status. Raises NoWords."""
+        """A query that is likely to have `want` as its value or status. Raises NothingToDescribe."""
         perspective, side = self._viewpoint(form, want)
         stated = perspective if form.stated else None
         if form.intent is Intent.COUNT:
@@ -50,7 +50,7 @@ class Proposer:
 
     def _pick(self, options: Sequence[T]) -> T:
         if not options:
-            raise NoWords
+            raise NothingToDescribe
         return options[int(self.random.random() * len(options))]
 
     def _viewpoint(self, form: Form, want: str) -> tuple[Perspective, int]:
@@ -137,7 +137,7 @@ class Proposer:
                     options.append((relation, anchor))
                     weights.append(1.7 ** len(members(found & sure)))  # scenes offer few large counts
         if not options:
-            raise NoWords
+            raise NothingToDescribe
         relation, anchor = self.random.choices(options, weights)[0]
         return Query(form.intent, target, relation, self._mention(anchor, form.anchor, side), stated)
 
@@ -146,7 +146,7 @@ class Proposer:
         name = thing.category if "name" in words else ""
         color = thing.color if "color" in words else ""
         if "color" in words and not color:
-            raise NoWords
+            raise NothingToDescribe
         location = self._location(index, name, color, side) if "location" in words else ""
         size = self._size(index, Mention(name, color, "", location), side) if "size" in words else ""
         return Mention(name, color, size, location, Deixis.THAT if "that" in words else Deixis.NONE)

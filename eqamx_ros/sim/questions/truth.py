@@ -47,7 +47,7 @@ def deduce(facts: TrueFacts, query: Query) -> Truth:
         viewpoints = [(query.perspective, facts.sides[query.perspective])]
     else:
         viewpoints = facts.viewpoints
-    readings = [_Reading(facts, query, *viewpoint) for viewpoint in viewpoints]
+    readings = [_Interpretation(facts, query, *viewpoint) for viewpoint in viewpoints]
     if query.intent is Intent.VERIFY:
         return _verify(readings)
     if query.intent is Intent.PERSPECTIVE:
@@ -64,7 +64,7 @@ def depends_on_perspective(query: Query) -> bool:
     return query.relation in _SIDED or query.target.location in _SIDED or anchor in _SIDED
 
 
-class _Reading:
+class _Interpretation:
     """What the words fit when they are taken from one side."""
 
     def __init__(self, facts: TrueFacts, query: Query, perspective: Perspective, side: int) -> None:
@@ -128,7 +128,7 @@ def _yes_no(holds: object) -> str:
     return "yes" if holds else "no"
 
 
-def _best_supported(readings: list[_Reading]) -> _Reading | None:
+def _best_supported(readings: list[_Interpretation]) -> _Interpretation | None:
     """The default reading unless the other is better borne out; None when that is a close call."""
     default, other = readings[0], readings[-1]
     if default.side == other.side:
@@ -139,7 +139,7 @@ def _best_supported(readings: list[_Reading]) -> _Reading | None:
     return other if other_least > default_most else None
 
 
-def _describe(reading: _Reading) -> Truth:
+def _describe(reading: _Interpretation) -> Truth:
     """Find the one thing that the question is about, and say what is asked of it."""
     facts, query = reading.facts, reading.query
     if reading.picks_anchor and (doubt := reading.doubt(reading.anchors)):
@@ -160,7 +160,7 @@ def _describe(reading: _Reading) -> Truth:
     return reading.answered(thing.color, referent)
 
 
-def _compare_colors(reading: _Reading, referent: int) -> Truth:
+def _compare_colors(reading: _Interpretation, referent: int) -> Truth:
     sure, maybe = reading.anchors
     others = ~(1 << referent)
     if maybe & others:  # "is that mug the same colour as the mug" means the other mug
@@ -174,7 +174,7 @@ def _compare_colors(reading: _Reading, referent: int) -> Truth:
     return Truth(Status.ANSWERED, _yes_no(first == second), reading.perspective, referent, anchor)
 
 
-def _count(reading: _Reading) -> Truth:
+def _count(reading: _Interpretation) -> Truth:
     exists = reading.query.intent is Intent.EXISTS
     doubt = reading.doubt(reading.anchors) if reading.picks_anchor else None
     if doubt and not (exists and doubt.status is Status.NOT_FOUND):
@@ -189,7 +189,7 @@ def _count(reading: _Reading) -> Truth:
     return Truth(Status.ANSWERED, str(len(found)), reading.perspective, None, anchor, found)
 
 
-def _verify(readings: list[_Reading]) -> Truth:
+def _verify(readings: list[_Interpretation]) -> Truth:
     default = readings[0]
     gestured = default.facts.gestured
     if not gestured:
@@ -204,7 +204,7 @@ def _verify(readings: list[_Reading]) -> Truth:
     return meant.answered("no", referent)
 
 
-def _whose_perspective(readings: list[_Reading]) -> Truth:
+def _whose_perspective(readings: list[_Interpretation]) -> Truth:
     gestured = readings[0].facts.gestured
     if len(readings) == 1:
         sure, maybe = _narrow(readings[0].targets, gestured)

@@ -13,7 +13,7 @@ from eqamx_ros.data.world import Vector
 Block = tuple[float, float, float, float, float, float]  # the lowest x, y, z, then the highest
 
 
-class Usual(NamedTuple):
+class KindAndSize(NamedTuple):
     """What a name tells of a thing."""
 
     kind: str  # one of KINDS
@@ -38,10 +38,10 @@ class Shape:
     underside: float = 0.0  # the height up to which there is room under it
 
 
-def _read() -> dict[str, Usual]:
+def _read() -> dict[str, KindAndSize]:
     listed = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     return {
-        name: Usual(kind, (width / 100, depth / 100, height / 100))
+        name: KindAndSize(kind, (width / 100, depth / 100, height / 100))
         for kind in KINDS
         for name, (width, depth, height) in listed[kind].items()
     }

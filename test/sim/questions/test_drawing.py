@@ -7,8 +7,8 @@ from support.plain_truth import plain_answer
 from support.tabletop import seen, thing, world_of
 
 from eqamx_ros.core.terms import PAPER_TASKS, Perspective, Task
-from eqamx_ros.sim.questions.drawing import draw_questions
 from eqamx_ros.sim.questions.facts import TrueFacts, members
+from eqamx_ros.sim.questions.sampling import draw_questions
 from eqamx_ros.sim.questions.truth import deduce, solve
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.sight import sight

@@ -8,7 +8,7 @@ import pytest
 
 from eqamx_ros.core.boxes import iou
 from eqamx_ros.data.world import Situation, Surface, Thing, World
-from eqamx_ros.sim.render.stage import BACKGROUND, BYSTANDER, CLUTTER, SPEAKER, SURFACE, Stage
+from eqamx_ros.sim.render.renderer import BACKGROUND, BYSTANDER, CLUTTER, SPEAKER, SURFACE, Renderer
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.optics import axes, make_camera
 from eqamx_ros.sim.world.sight import sight
@@ -18,10 +18,10 @@ from eqamx_ros.sim.world.space import skeleton_of
 def test_pictures_agree_with_the_geometry_and_repeat():
     world = next(world for index in range(50) if (world := make_world(0, index)).situation == "both")
     top = world.cameras["top"]
-    with Stage(world) as stage:
-        shot = stage.shoot(top)
-        small = stage.shoot(replace(world.cameras["exo"], width=448, height=336))
-        np.testing.assert_array_equal(stage.shoot(top).rgb, shot.rgb)
+    with Renderer(world) as renderer:
+        shot = renderer.shoot(top)
+        small = renderer.shoot(replace(world.cameras["exo"], width=448, height=336))
+        np.testing.assert_array_equal(renderer.shoot(top).rgb, shot.rgb)
     assert (shot.rgb.shape, small.labels.shape) == ((480, 640, 3), (336, 448))
     known = {BACKGROUND, SPEAKER, BYSTANDER, SURFACE, CLUTTER, *range(1, len(world.things) + 1)}
     assert set(np.unique(shot.labels)) <= known
@@ -37,8 +37,8 @@ def test_a_painted_block_shows_its_paint_and_hides_what_is_behind_it():
     camera = make_camera(np.array([0, -1.2, 0.85]), axes(0, 0, 0), 50, 0)
     table, things = Surface("table", 1.0, 0.8, (0.7,)), (block(-0.2, 0.3), block(0.25, 0.08))
     world = World(0, Situation.NO_HUMAN, table, things, None, None, None, {"exo": camera})
-    with Stage(world) as stage:
-        shot = stage.shoot(camera)
+    with Renderer(world) as renderer:
+        shot = renderer.shoot(camera)
     red, green, blue = np.median(shot.rgb[shot.labels == 1], axis=0)
     assert blue > 2 * green > 2 * red
     half = camera.focal * 0.15 / 0.85

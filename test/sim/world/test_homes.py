@@ -8,7 +8,7 @@ from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.data.dataset import Dataset
 from eqamx_ros.data.world import FLOOR, Situation, World
 from eqamx_ros.sim.generate import generate_split
-from eqamx_ros.sim.render.stage import Stage
+from eqamx_ros.sim.render.renderer import Renderer
 from eqamx_ros.sim.world.blocks import blocks_of, cast_rays
 from eqamx_ros.sim.world.furnishing import ROOM, Furnishing, local
 from eqamx_ros.sim.world.homes import make_home
@@ -70,8 +70,8 @@ def test_blocks_lie_where_the_renderer_draws_the_things(homes):
     world = replace(homes[0], speaker=None)
     camera = replace(world.cameras["top"], width=128, height=96)
     labels, depth = cast_rays(blocks_of(world), camera)
-    with Stage(world) as stage:
-        drawn, measured = stage.shoot(camera).labels.astype(int) - 1, stage.depth(camera)
+    with Renderer(world) as renderer:
+        drawn, measured = renderer.shoot(camera).labels.astype(int) - 1, renderer.depth(camera)
     assert (drawn == labels.clip(FLOOR)).mean() > 0.9
     assert np.median(abs(measured - depth)[labels >= FLOOR]) < 0.02
 

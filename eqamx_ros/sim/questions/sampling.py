@@ -10,7 +10,7 @@ from eqamx_ros.core.terms import Perspective, Status, Task
 from eqamx_ros.data.world import Sighting, World
 from eqamx_ros.sim.questions.facts import TrueFacts
 from eqamx_ros.sim.questions.forms import EVERYDAY_FORMS, TEMPLATE_FORMS, Form
-from eqamx_ros.sim.questions.proposals import NoWords, Proposer
+from eqamx_ros.sim.questions.proposals import NothingToDescribe, Proposer
 from eqamx_ros.sim.questions.truth import Truth, deduce
 
 Question = tuple[Query, Truth]
@@ -104,7 +104,7 @@ class _Drawer:
         for _ in range(ATTEMPTS):
             try:
                 query = self.proposer.propose(form, want)
-            except NoWords:
+            except NothingToDescribe:
                 continue
             truth = deduce(self.facts, query)
             wanted = want in (truth.status, truth.value) and not truth.unclear

@@ -16,7 +16,7 @@ _SAME_TIME = SECOND // 50  # a time that we wrote ourselves, rounded; the words 
 
 
 @dataclass(frozen=True)
-class Cue:
+class TimedQuestion:
     """A question, or a label that is still looking for its question."""
 
     time: int | None  # nanoseconds on the bag's clock; None is its end
@@ -26,32 +26,34 @@ class Cue:
     source: str = ""  # for messages
 
 
-def read_texts(bag: Bag, topic: str, warn: Warn) -> Iterator[Cue]:
-    """A cue for each `std_msgs/String` on a topic."""
+def read_texts(bag: Bag, topic: str, warn: Warn) -> Iterator[TimedQuestion]:
+    """A item for each `std_msgs/String` on a topic."""
     for message in bag.messages([topic]):
         source = f"{topic} at {(message.time - bag.start) / SECOND:.2f} s"
         try:
-            yield Cue(message.time, message.deserialize().data, source=source)
+            yield TimedQuestion(message.time, message.deserialize().data, source=source)
         except InputError as error:
             warn(f"{source} is skipped: {error}")
 
 
-def label(questions: Sequence[Cue], labels: Sequence[Cue], warn: Warn) -> list[Cue]:
+def label(
+    questions: Sequence[TimedQuestion], labels: Sequence[TimedQuestion], warn: Warn
+) -> list[TimedQuestion]:
     """Give each label to its question. One that fits none is asked at its own time, and so is never lost."""
     owners = _owners(questions, labels)
-    cues = list(questions)
+    labelled = list(questions)
     for row, index in owners.items():
-        cues[index] = replace(cues[index], expected=labels[row].expected, scene=labels[row].scene)
-    spare = [cue for row, cue in enumerate(labels) if row not in owners]
-    asked, lost = [cue for cue in spare if cue.text], [cue for cue in spare if not cue.text]
+        labelled[index] = replace(labelled[index], expected=labels[row].expected, scene=labels[row].scene)
+    spare = [item for row, item in enumerate(labels) if row not in owners]
+    asked, lost = [item for item in spare if item.text], [item for item in spare if not item.text]
     if asked and questions:
         warn(f"labels that match no question are asked as well {tally(asked)}")
     if lost:
         warn(f"labels with no question near them are ignored {tally(lost)}")
-    return sorted(cues + asked, key=lambda cue: (cue.time is None, cue.time or 0))
+    return sorted(labelled + asked, key=lambda item: (item.time is None, item.time or 0))
 
 
-def tally(items: Sequence[Cue] | Sequence[Row]) -> str:
+def tally(items: Sequence[TimedQuestion] | Sequence[Row]) -> str:
     """How many there are and where the first is, to end a warning."""
     return f"({len(items)}; the first is {items[0].source})"
 
@@ -61,11 +63,11 @@ def words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-def _owners(questions: Sequence[Cue], labels: Sequence[Cue]) -> dict[int, int]:
+def _owners(questions: Sequence[TimedQuestion], labels: Sequence[TimedQuestion]) -> dict[int, int]:
     """The index of each label's question: by its words, then by its exact time, then by nearness alone."""
-    if len(labels) == len(questions) and not any(cue.text for cue in labels):
+    if len(labels) == len(questions) and not any(item.text for item in labels):
         return dict(enumerate(range(len(labels))))
-    said, written = [words(cue.text) for cue in questions], [words(cue.text) for cue in labels]
+    said, written = [words(item.text) for item in questions], [words(item.text) for item in labels]
 
     def gap(row: int, index: int, unknown: float) -> float:
         first, second = labels[row].time, questions[index].time

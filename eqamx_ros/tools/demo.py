@@ -11,7 +11,7 @@ from eqamx_ros.core.images import Rgb
 from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.timing import stamp_of
 from eqamx_ros.tools.client import Client
-from eqamx_ros.tools.private import free_domain, node_process
+from eqamx_ros.tools.local_node import free_domain, node_process
 
 Recording = Sequence[tuple[Mapping[str, Rgb], Sequence[str]]]  # each moment's views, and its questions
 

@@ -3,6 +3,7 @@
 import importlib
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.node import Node
@@ -10,10 +11,21 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from eqamx_ros.core.errors import InputError
+from eqamx_ros.core.mounting import Mounting
+from eqamx_ros.core.terms import VIEWS
+from eqamx_ros.ros.settings import ParameterValues
+from eqamx_ros.streams.frame import CameraSetup
+from eqamx_ros.streams.frame_buffer import FrameBuffer
+from eqamx_ros.streams.speech import TEXT_FIELDS
+from eqamx_ros.streams.transforms import TOPICS, TYPE, TransformBuffer
 
 _COMPLAINT_PERIOD = 10.0  # seconds between log lines about one topic
 _NOTHING = ("", "", False)
 _POLICIES = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
+
+_FRAME_QUEUE = 3  # a longer queue would only hold frames that arrive late
+_SPEECH_QUEUE = 400  # a burst past max_waiting must be rejected aloud, not lost
+_TRANSFORM_QUEUE = 100  # as tf2's own listener has
 
 
 class AdaptiveSubscription:
@@ -119,3 +131,68 @@ class AdaptiveSubscription:
         if self._complained_at is None or now - self._complained_at >= _COMPLAINT_PERIOD:
             self._complained_at = now
             self._node.get_logger().warning(f"{self.name}: {problem}")
+
+
+def open_subscriptions(
+    node: Node,
+    settings: ParameterValues,
+    buffer: FrameBuffer,
+    now: Callable[[], int],
+    hear: Callable[[Any], None],
+) -> dict[str, AdaptiveSubscription]:
+    """Subscribe to each topic that is named. The keys are the parameters' names without "_topic"."""
+    subscriptions: dict[str, AdaptiveSubscription] = {}
+
+    def listen(key: str, take: Callable[[Any], None], **options: Any) -> None:
+        topic = settings[f"{key}_topic"]
+        try:
+            if topic:
+                subscriptions[key] = AdaptiveSubscription(node, topic, take, **options)
+        except Exception as error:  # rclpy has a different exception for each way that a name is wrong
+            for subscription in subscriptions.values():
+                subscription.close()
+            raise InputError(f"cannot subscribe to {topic!r} ({error}); correct {key}_topic") from error
+
+    def listen_to_camera(key: str, take: Callable[[Any], None], kind: str, *fields: str) -> None:
+        expected = (f"sensor_msgs/msg/{kind}", "best_effort")  # which hears every publisher
+        listen(
+            key,
+            take,
+            expected=expected,
+            fields=fields,
+            depth=_FRAME_QUEUE,
+            reliability=settings["reliability"],
+            latched=kind == "CameraInfo",  # an old picture or an old question would be taken for new
+        )
+
+    def keep(add: Callable[[str, Any, int], None], view: str, message: Any) -> None:
+        add(view, message, now())
+
+    for view in VIEWS:
+        for key, add in ((view, buffer.add_image), (f"{view}_depth", buffer.add_depth)):
+            kind = "CompressedImage" if "/compressed" in settings[f"{key}_topic"] else "Image"
+            listen_to_camera(key, partial(keep, add, view), kind, "encoding", "format")
+        listen_to_camera(f"{view}_info", partial(buffer.add_camera_info, view), "CameraInfo", "k")
+        if view in subscriptions:
+            mounting = Mounting(settings[f"{view}_rotation"], settings[f"{view}_mirrored"])
+            buffer.setup[view] = CameraSetup.on(subscriptions[view].name, mounting, settings[f"{view}_lens"])
+    listen(
+        "speech", hear, expected=("std_msgs/msg/String", "reliable"), fields=TEXT_FIELDS, depth=_SPEECH_QUEUE
+    )
+    return subscriptions
+
+
+def listen_to_transforms(node: Node, transforms: TransformBuffer) -> dict[str, AdaptiveSubscription]:
+    """Subscribe to /tf and /tf_static, which are also the keys. It costs CPU, so only when it is needed."""
+    return {
+        topic: AdaptiveSubscription(
+            node,
+            topic,
+            partial(transforms.add, static=static),
+            expected=(TYPE, "reliable"),
+            fields=("transforms",),
+            depth=_TRANSFORM_QUEUE,
+            latched=static,
+        )
+        for topic, static in TOPICS.items()
+    }

@@ -1,5 +1,6 @@
 """Photograph a world: a picture, a label for every pixel, and what is seen of each thing."""
 
+import functools
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,6 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.data.world import Camera, Sighting, World
 from eqamx_ros.sim.people.body import build_body
 from eqamx_ros.sim.render.assets import load_asset, thing_parts
-from eqamx_ros.sim.render.film import develop
 from eqamx_ros.sim.render.rasterizer import Rasterizer
 from eqamx_ros.sim.render.room import build_room
 from eqamx_ros.sim.world.space import on_things
@@ -21,6 +21,8 @@ BYSTANDER = 251
 SURFACE = 252
 CLUTTER = 253  # the robot's arm
 
+_GRAIN_SIDE = 256
+
 
 @dataclass(frozen=True)
 class Shot:
@@ -31,7 +33,7 @@ class Shot:
     sighting: Sighting
 
 
-class Stage:
+class Renderer:
     """A world, built once and then shot from any number of cameras. Use it in a `with` block."""
 
     def __init__(self, world: World) -> None:
@@ -48,7 +50,7 @@ class Stage:
         self._landmarks = [on_things([thing], load_asset(thing.mesh).landmarks)[0] for thing in world.things]
         self._rasterizer = Rasterizer(parts, room.light)
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> "Renderer":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -58,7 +60,7 @@ class Stage:
         """The same camera always gives the same shot, whatever was shot before."""
         rgb, labels = self._rasterizer.draw(camera)
         place = [round(abs(coordinate) * 1000) for coordinate in camera.position]
-        rgb = develop(rgb, np.random.default_rng([self._world.seed, *place]))
+        rgb = _with_camera_noise(rgb, np.random.default_rng([self._world.seed, *place]))
         boxes, visibility = np.zeros((len(self._landmarks), 4)), np.zeros(len(self._landmarks))
         for index, landmarks in enumerate(self._landmarks):
             mask = (labels == index + 1).view(np.uint8)
@@ -78,3 +80,21 @@ def _share_seen(projected: Floats, mask: np.ndarray) -> float:
     framed = (projected[:, 2] > 0) & ((projected[:, :2] >= 0) & (projected[:, :2] < mask.shape[::-1])).all(1)
     x, y = projected[framed, :2].astype(int).T
     return max(int(cv2.dilate(mask, np.ones((3, 3), np.uint8))[y, x].sum()), 1) / len(projected)
+
+
+@functools.cache
+def _grain() -> np.ndarray:
+    """Drawn once: fresh noise for every pixel would cost as much as the other effects together."""
+    return np.random.default_rng(0).standard_normal((_GRAIN_SIDE, _GRAIN_SIDE, 3), dtype=np.float32)
+
+
+def _with_camera_noise(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A uint8 (H, W, 3) render, mildly spoiled."""
+    height, width = rgb.shape[:2]
+    picture = cv2.GaussianBlur(rgb, (0, 0), rng.triangular(0.4, 0.5, 1.0)).astype(np.float32)
+    gain = rng.uniform(0.9, 1.1) * rng.normal(1, 0.045, (3, 4, 1)) * rng.normal(1, 0.012, 3)
+    picture *= cv2.resize(gain.astype(np.float32), (width, height))
+    grain = np.roll(_grain(), tuple(rng.integers(_GRAIN_SIDE, size=2)), axis=(0, 1)) * rng.uniform(0.5, 4.0)
+    picture += np.tile(grain, (height // _GRAIN_SIDE + 1, width // _GRAIN_SIDE + 1, 1))[:height, :width]
+    picture += rng.uniform(0, 8)  # flare lifts the blacks
+    return np.asarray(picture.clip(0, 255).astype(np.uint8))
