@@ -1,5 +1,6 @@
 """The `eqamx` command. Subcommands import their heavy dependencies only when they run."""
 
+import io
 import sys
 from typing import NoReturn
 
@@ -53,6 +54,8 @@ app.command()(soak.soak)
 
 def main() -> None:
     """Run the command, and turn bad input into one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a letter of somebody's question
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="eqamx", standalone_mode=False)
     except EqaError as error:

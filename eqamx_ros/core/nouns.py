@@ -1,90 +1,78 @@
-"""English plurals of object names, both ways, and their articles."""
+"""English plurals, singulars and articles of object names in lower case.
 
-import re
+`inflect` supplies the grammar. It must be told whether a word is singular, and users' names come in either
+number, so this module decides that first.
+"""
+
 from collections.abc import Container
 
-_IRREGULAR = {
-    "knife": "knives",
-    "leaf": "leaves",
-    "loaf": "loaves",
-    "shelf": "shelves",
-    "scarf": "scarves",
-    "mouse": "mice",
-    "tomato": "tomatoes",
-    "potato": "potatoes",
-    "mango": "mangoes",
-    "cactus": "cacti",
-    "person": "people",
-    "child": "children",
-    "woman": "women",
-    "tooth": "teeth",
-    "foot": "feet",
-}
-_IRREGULAR_ALONE = {"man": "men"}  # but "ottomans" and "ramen"
-# One such thing already ends in s.
+import inflect
+
 _SINGULAR_IN_S = ("lens", "thermos", "canvas", "atlas")
-_ALWAYS_PLURAL = (
+# One such thing is named in the plural.
+_PLURAL_ONLY = (
     *("scissors", "pliers", "tongs", "tweezers", "shears", "binoculars", "glasses", "goggles", "headphones"),
-    *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "stairs", *_SINGULAR_IN_S),
+    *("earphones", "pants", "jeans", "shorts", "trousers", "clothes", "stairs"),
 )
-_SELDOM_PLURAL = ("us", "is")  # "asparagus", "iris"; only the vocabulary can tell "kiwis" from these
-# Their plurals look like those of words in -y.
-_ENDING_IN_IE = ("cookie", "brownie", "smoothie", "hoodie", "beanie", "movie", "veggie", "plushie", "necktie")
-_VOWEL_SOUND = re.compile(r"(?!us[be]|uk|ut|uni|eu|ewe|one\b)[aeiou]|hour")
+_DRINKING_GLASSES = ("wine glasses", "drinking glasses", "shot glasses", "water glasses")
+# Any other plural that does not end in s, such as "dice" or "ramen", is more likely the name of one thing.
+_IRREGULAR = ("mice", "cacti", "people", "children", "women", " men", "teeth", "feet")
+# Where inflect's own rules go wrong on things that a robot is shown.
+_EXCEPTIONS = {"cactus": "cacti", "thermos": "thermoses", "lego": "legos", "meatloaf": "meatloaves"}
+_EXCEPTIONS |= {word: f"{word}s" for word in ("beanie", "hoodie", "plushie", "smoothie")}
+
+_ENGLISH = inflect.engine()
+_ENGLISH.defa("usb.*")
+for _one, _many in _EXCEPTIONS.items():
+    _ENGLISH.defnoun(_one, _many)
 
 
 def article(words: str) -> str:
     """The indefinite article, by sound: "an hourglass", "a usb stick"."""
-    return "an" if _VOWEL_SOUND.match(words) else "a"
+    return "an" if _ENGLISH.a(words).startswith("an ") else "a"
+
+
+def has_plural_form(name: str) -> bool:
+    """Whether a name already has the plural's s, as "scissors" and "cans of soda" do."""
+    head = name.partition(" of ")[0]
+    return head.endswith("s") and not head.endswith(("ss", "us", *_SINGULAR_IN_S))
 
 
 def plural(name: str) -> str:
-    """The name of several: "cans of soda". A name that is plural already ("scissors") stays."""
-    head, of, rest = name.partition(" of ")
-    before, space, word = head.rpartition(" ")
-    if word in _IRREGULAR_ALONE:
-        return before + space + _IRREGULAR_ALONE[word] + of + rest
-    for one, many in _IRREGULAR.items():
-        if head.endswith(one):
-            return head.removesuffix(one) + many + of + rest
-    if head.endswith(("ss", "us", "x", "z", "ch", "sh", *_SINGULAR_IN_S)):
-        head += "es"
-    elif head.endswith("y") and not head.endswith(("ay", "ey", "oy", "uy")):
-        head = head[:-1] + "ies"
-    elif not head.endswith("s"):
-        head += "s"
-    return head + of + rest
+    """The name of several: "can of soda" gives "cans of soda", and "scissors" stays as it is."""
+    before, word, after = _split(name)
+    return name if has_plural_form(name) or not word else before + _ENGLISH.plural_noun(word).lower() + after
 
 
 def singular(name: str, known: Container[str] = (), *, counting: bool = False) -> str:
-    """The name of one. A `known` name stays, unless we are `counting` and its singular is known too."""
-    head, of, rest = name.partition(" of ")
-    stems = [stem + of + rest for stem in _stems(head)]
+    """The name of one: "knives" gives "knife".
+
+    A singular among the `known` names is preferred. A name that is itself known stays, unless it is being
+    counted and its singular is known too: "glasses" are worn, but "how many glasses" are drunk from.
+    """
+    before, word, after = _split(name)
+    stems = [before + stem + after for stem in _stems(word)]
     known_stem = next((stem for stem in stems if stem in known), None)
     if name in known and not (counting and known_stem):
         return name
     if known_stem:
         return known_stem
-    if head.endswith(("wine glasses", "drinking glasses", "shot glasses", "water glasses")):
-        return stems[0]
-    return stems[0] if stems and not head.endswith(_ALWAYS_PLURAL + _SELDOM_PLURAL) else name
+    # Only the vocabulary can tell "kiwis" from "iris", or "tutus" from "asparagus".
+    stays = word.endswith((*_PLURAL_ONLY, *_SINGULAR_IN_S, "us", "is"))
+    return stems[0] if stems and (not stays or (before + word).endswith(_DRINKING_GLASSES)) else name
 
 
-def _stems(words: str) -> list[str]:
-    """What the last word may be the plural of, the likeliest first."""
-    before, space, word = words.rpartition(" ")
-    for one, many in (_IRREGULAR | _IRREGULAR_ALONE).items():
-        if word.endswith(many) if one in _IRREGULAR else word == many:
-            return [words.removesuffix(many) + one]
-    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "'s")):
-        stems = []
-    elif word.endswith("ies") and len(word) > 4 and not word[:-1].endswith(_ENDING_IN_IE):
-        stems = [word[:-3] + "y", word[:-1]]
-    elif (
-        word.endswith(("sses", "xes", "zes", "ches", "shes", "buses", *map(plural, _SINGULAR_IN_S)))
-        and word != "axes"
-    ):
-        stems = [word[:-2], word[:-1]]
-    else:
-        stems = [word[:-1], word.removesuffix("es")] if word.endswith("es") else [word[:-1]]
-    return [before + space + stem for stem in stems]
+def _split(name: str) -> tuple[str, str, str]:
+    """The word that takes the plural, between what precedes and follows it: "tin ", "can", " of soup"."""
+    head, of, rest = name.partition(" of ")
+    before, space, word = head.rpartition(" ")
+    return before + space, word, of + rest
+
+
+def _stems(word: str) -> list[str]:
+    """What `word` may be the plural of, the likeliest first."""
+    regular = len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "'s"))
+    if not (regular or f" {word}".endswith(_IRREGULAR)):
+        return []
+    likeliest = _ENGLISH.singular_noun(word) or word
+    return [likeliest, word[:-1], word.removesuffix("es")] if regular else [likeliest]

@@ -1,6 +1,5 @@
 """Text, CSV and JSON Lines files, as people and spreadsheets save them."""
 
-import codecs
 import csv
 import io
 import json
@@ -13,9 +12,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas belong to the text
 _TITLE_ROWS = 50  # how far down the header may stand
@@ -56,18 +58,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror or error}; check the path") from error
     if data.startswith(_WORKBOOK_STARTS):
         raise InputError(f"{path} is a workbook or an archive; save it as CSV")
-    return re.sub(r"\r\n?", "\n", _decode(data)).replace("\ufeff", "")
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:  # UTF-16 without its mark
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    return re.sub(r"\r\n?", "\n", data.decode(encoding or "utf-8", "replace")).replace("\ufeff", "")
 
 
 def column_name(heading: str) -> str:
@@ -132,12 +124,10 @@ def _json_rows(path: Path, text: str, aliases: Mapping[str, str]) -> Iterator[Ro
         yield Row(source, cells)
 
 
-def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line number and trimmed cells."""
-    reader, line = (
-        csv.reader(io.StringIO(text.replace("\0", " ")), delimiter=separator, skipinitialspace=True),
-        1,
-    )
+    reader = csv.reader(io.StringIO(text.replace("\0", " ")), delimiter=separator, skipinitialspace=True)
+    line = 1
     for cells in reader:
         yield line, [cell.strip() for cell in cells]
         line = reader.line_num + 1
@@ -150,7 +140,7 @@ def _find_header(
     headers = [
         (separator, line, names)
         for separator in _NO_SEPARATOR + _SEPARATORS
-        for line, cells in islice(_split(text, separator), _TITLE_ROWS)
+        for line, cells in islice(split_rows(text, separator), _TITLE_ROWS)
         if set(required) <= set(names := [_named(cell, aliases) for cell in cells])
     ]
     if not headers:
@@ -162,7 +152,7 @@ def _csv_rows(path: Path, text: str, required: Collection[str], aliases: Mapping
     separator, header_line, names = _find_header(path, text, required, aliases)
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f'{path} has two columns for "{twice[0]}"; remove or rename one')
-    for line, cells in _split(text, separator):
+    for line, cells in split_rows(text, separator):
         if line <= header_line or _is_remark(cells) or [_named(cell, aliases) for cell in cells] == names:
             continue
         source = f"{path}, line {line}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.tables import column_name, read_text
+from eqamx_ros.core.tables import column_name, read_text, split_rows
 
 MAX_NAMES = 5000  # each is encoded when the file is loaded, so a longer list stalls the robot
 MAX_NAME_CHARACTERS = 60  # the detector reads about ten words of a name
@@ -45,16 +45,20 @@ def checked_name(name: object) -> str:
 
 def _entries(path: Path) -> Iterator[tuple[int, str]]:
     """Each line's number and name, which is empty where it has none."""
-    lines = read_text(path).split("\n")
-    rows = [_cells(line, path) for line in lines]
-    header = next(
-        (at for at, cells in enumerate(rows) if set(map(column_name, cells)) & set(_HEADINGS)), None
-    )
-    if header is not None:
-        column = next(at for at, cell in enumerate(rows[header]) if column_name(cell) in _HEADINGS)
-        rows = [[]] * (header + 1) + [cells[column : column + 1] for cells in rows[header + 1 :]]
-    for line, cells in enumerate(rows, 1):
-        filled = [cell for cell in cells if cell and column_name(cell) not in _HEADINGS]
+    lines = [_uncommented(line) for line in unicodedata.normalize("NFKC", read_text(path)).split("\n")]
+    try:
+        rows = [next(split_rows(line + "\n", _separator(line)))[1] for line in lines]
+        for at, cells in enumerate(rows):
+            if headed := [column for column, cell in enumerate(cells) if column_name(cell) in _HEADINGS]:
+                table = split_rows("\n".join(lines[at:]), _separator(lines[at]))
+                entries = [(at + line, cells[headed[0] : headed[0] + 1]) for line, cells in table]
+                break
+        else:
+            entries = list(enumerate(rows, 1))
+    except csv.Error as error:
+        raise InputError(f"{path} is not a list of names ({error}); save it as text or CSV") from error
+    for line, cells in entries:
+        filled = [name for name in map(_tidy, cells) if name and column_name(name) not in _HEADINGS]
         if len(filled) > 1:
             raise InputError(
                 f'{path}, line {line} has several entries; write one name a line, or head their column "name"'
@@ -62,19 +66,19 @@ def _entries(path: Path) -> Iterator[tuple[int, str]]:
         yield line, "".join(filled)
 
 
-def _cells(line: str, path: Path) -> list[str]:
-    line = unicodedata.normalize("NFKC", line)
+def _uncommented(line: str) -> str:
+    """A line without its comment. A `#` between double quotes begins none."""
     if re.match(rf"[\s{_QUOTES}{_SEPARATORS}]*(#|sep=)", line):
-        return []
-    line = re.sub(r"\s#.*", "", line)
-    separator = next((mark for mark in _SEPARATORS if mark in line), ",")
-    try:
-        return [_tidy(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-    except csv.Error as error:
-        raise InputError(f"{path} is not a list of names ({error}); save it as text or CSV") from error
+        return ""
+    return re.sub(r'("[^"]*")|\s#.*', r"\1", line)
+
+
+def _separator(line: str) -> str:
+    return next((mark for mark in _SEPARATORS if mark in line), ",")
 
 
 def _tidy(cell: str) -> str:
+    cell = re.sub(r"\s#.*", "", cell)  # a spreadsheet puts quotes round a name and its comment
     visible = "".join(character for character in cell if unicodedata.category(character) != "Cf")
     name = _BULLET.sub("", " ".join(visible.lower().split()).strip(_QUOTES + " ")).replace("\u2019", "'")
     return name if name.strip("-=_") else ""  # a rule of dashes

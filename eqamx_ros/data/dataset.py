@@ -1,16 +1,18 @@
 """Read a generated dataset. docs/dataset.md describes the files."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from eqamx_ros.core.errors import InputError
-from eqamx_ros.core.query import Deixis, Intent, Mention, Query
-from eqamx_ros.core.terms import Perspective, Status, Task
+from eqamx_ros.core.query import Query
+from eqamx_ros.core.terms import Status, Task
 from eqamx_ros.data.records import MANIFEST, QUESTION_TABLE, RECORD, SCENES, SceneRecord, read_seed
+
+_QUERY = TypeAdapter(Query)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Dataset:
             QuestionRow(
                 row["scene"],
                 row["text"],
-                _query(row["query"]),
+                _QUERY.validate_json(row["query"]),
                 Task(row["task"]),
                 Status(row["status"]),
                 tuple(row["answers"]),
@@ -76,20 +78,3 @@ class Dataset:
             )
         read_seed(self.path / split)  # refuses another format version
         return self.path / split
-
-
-def _query(text: str) -> Query:
-    fields = json.loads(text)
-    return Query(
-        Intent(fields["intent"]),
-        _mention(fields["target"]),
-        fields["relation"],
-        fields["anchor"] and _mention(fields["anchor"]),
-        fields["perspective"] and Perspective(fields["perspective"]),
-    )
-
-
-def _mention(fields: dict[str, str]) -> Mention:
-    return Mention(
-        fields["name"], fields["color"], fields["size"], fields["location"], Deixis(fields["deixis"])
-    )

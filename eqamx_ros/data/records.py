@@ -3,19 +3,20 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
-from eqamx_ros.data.world import Camera, Person, Place, Sighting, Situation, Surface, Thing, World
+from eqamx_ros.data.world import Sighting, World
 
 FORMAT_VERSION = 1
 MANIFEST = "split.json"
 SCENES = "scenes"
 RECORD = "scene.json"
 QUESTION_TABLE = "questions.parquet"
+_WORLD = TypeAdapter(World)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class SceneRecord:
                 view: Sighting(np.array(seen["boxes"]).reshape(-1, 4), np.array(seen["visibility"]))
                 for view, seen in fields["sightings"].items()
             }
-            return cls(folder, _world(fields["world"]), sightings)
+            return cls(folder, _WORLD.validate_python(fields["world"]), sightings)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{folder / RECORD} is damaged; delete it and run `eqamx generate` again"
@@ -107,27 +108,3 @@ def read_seed(folder: Path) -> int:
         raise InputError(
             f"{folder / MANIFEST} is damaged; restore it, or generate in another folder"
         ) from error
-
-
-def _world(fields: dict[str, Any]) -> World:
-    speaker, bystander = (
-        fields[role] and Person(**_frozen(fields[role])) for role in ("speaker", "bystander")
-    )
-    return World(
-        seed=fields["seed"],
-        situation=Situation(fields["situation"]),
-        surface=Surface(**_frozen(fields["surface"])),
-        things=tuple(Thing(**_frozen(thing)) for thing in fields["things"]),
-        target=fields["target"],
-        speaker=speaker,
-        bystander=bystander,
-        cameras={view: Camera(**_frozen(camera)) for view, camera in fields["cameras"].items()},
-        places=tuple(Place(**place) for place in fields.get("places", ())),
-    )
-
-
-def _frozen(value: Any) -> Any:
-    """JSON's lists as the tuples that they were."""
-    if isinstance(value, dict):
-        return {key: _frozen(item) for key, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from eqamx_ros.core.nouns import article, plural, singular
+from eqamx_ros.core.nouns import article, has_plural_form, plural, singular
 from eqamx_ros.core.query import Deixis
 from eqamx_ros.core.request import SOMEBODY, Link, Phrase
 
@@ -31,7 +31,7 @@ _UNCOUNTED = (
 
 def is_plural(noun: str) -> bool:
     """Whether even one of them is "they", as scissors are."""
-    return plural(noun) == noun or singular(noun) != noun
+    return has_plural_form(noun) or singular(noun) != noun
 
 
 def one(noun: str) -> str:
@@ -41,7 +41,7 @@ def one(noun: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Such as "no cups", "1 cup" and "2 pairs of scissors"."""
-    if number and plural(noun) == noun:
+    if number and has_plural_form(noun):
         return f"{number} {'pair' if number == 1 else 'pairs'} of {noun}"
     return f"{number or 'no'} {noun if number == 1 else plural(noun)}"
 

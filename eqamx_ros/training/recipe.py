@@ -2,46 +2,54 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
 import yaml
+from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
+from eqamx_ros.core.tables import read_text
 from eqamx_ros.data.coco import Photo
+
+Kind = TypeVar("Kind")
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 @dataclass(frozen=True)
 class Schedule:
     """How long and how fast one stage trains."""
 
-    steps: int
-    batch: int
-    lr: float
+    steps: PositiveInt
+    batch: PositiveInt
+    lr: Positive
 
 
 @dataclass(frozen=True)
 class Recipe:
     """See config/train_grounded.yaml."""
 
-    seed: int
+    seed: NonNegativeInt
     quantize: bool
-    held_out: float
-    scenes: int
-    photos: int
-    practice_worlds: float
-    casual_worlds: float
-    studio_people: int
-    imagined_worlds: int
-    imagined_homes: int
-    place_photos: int
-    sentences: int
-    crops: int
-    checked_photos: int
-    masked_scenes: int
-    masked_photos: int
-    questions: int
+    held_out: Share
+    scenes: PositiveInt
+    photos: PositiveInt
+    practice_worlds: NonNegative
+    casual_worlds: NonNegative
+    studio_people: PositiveInt
+    imagined_worlds: PositiveInt
+    imagined_homes: PositiveInt
+    place_photos: PositiveInt
+    sentences: PositiveInt
+    crops: PositiveInt
+    checked_photos: PositiveInt
+    masked_scenes: PositiveInt
+    masked_photos: PositiveInt
+    questions: PositiveInt
     stages: dict[str, Schedule]
     material: str = ""  # a digest of the photographs' labels, so that a run resumes only on those
 
@@ -72,55 +80,44 @@ class Recipe:
 
 def read_recipe(path: Path | None = None) -> Recipe:
     """The shipped recipe, with whatever the file at `path` sets in its place."""
-    settings = read_settings(resource("config") / "train_grounded.yaml", path)
-    stages = {name: Schedule(**stage) for name, stage in settings.pop("stages").items()}
-    recipe = Recipe(**settings, stages=stages)
-    counts = [recipe.studio_people, recipe.imagined_worlds, recipe.sentences, recipe.questions]
-    counts += [recipe.scenes, recipe.photos, recipe.crops, recipe.masked_scenes, recipe.masked_photos]
-    counts += [recipe.imagined_homes, recipe.place_photos, recipe.checked_photos]
-    counts += [getattr(stage, field.name) for stage in recipe.stages.values() for field in fields(stage)]
-    if (
-        min(counts) <= 0
-        or not 0 <= recipe.held_out < 1
-        or min(recipe.seed, recipe.practice_worlds, recipe.casual_worlds) < 0
-    ):
-        raise InputError(
-            f"{path} has a setting out of range; counts and rates are positive, held_out is below 1"
-        )
-    return recipe
+    return validated(Recipe, read_settings(resource("config") / "train_grounded.yaml", path), path)
 
 
-def read_settings(default: Path, path: Path | None) -> dict:
-    """The file `default`, with whatever the file at `path` sets in its place, each of the same type."""
+def read_settings(default: Path, path: Path | None) -> dict[str, Any]:
+    """The YAML file `default`, with whatever the one at `path` sets in its place.
+
+    Raises InputError for a key that `default` lacks, or a value of another type than it has there.
+    """
     settings = _read(default, default.name)
-    if path is not None:
-        _override(settings, _read(path, default.name), path)
-    return settings
+    return settings if path is None else _overridden(settings, _read(path, default.name), path)
 
 
-def _read(path: Path, example: str) -> dict:
+def validated(kind: type[Kind], value: Any, path: Path | None, *keys: str) -> Kind:
+    """`value` as a `kind`, whose annotations state its limits. An error names `path` and `keys`."""
     try:
-        return yaml.safe_load(path.read_bytes()) or {}
-    except (OSError, yaml.YAMLError) as error:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        setting = ".".join(map(str, (*keys, *first["loc"]))) or "everything"
+        raise InputError(
+            f"{path or 'the recipe'} sets {setting} to {first['input']!r}. {first['msg']}"
+        ) from error
+
+
+def _read(path: Path, example: str) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(read_text(path)) or {}
+    except (InputError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the recipe {path}: {error}; start from config/{example}") from error
 
 
-def _override(settings: dict, changes: object, path: Path) -> None:
-    if not isinstance(changes, dict):
-        raise InputError(f"{path} has {changes!r} where it should set some of {', '.join(settings)}")
-    for key, value in changes.items():
-        if key not in settings:
-            raise InputError(f"{path} sets the unknown {key!r}; choose from {', '.join(settings)}")
-        kind = type(settings[key])
-        if kind is dict:
-            _override(settings[key], value, path)
-            continue
-        try:
-            # YAML reads 1e-3 as text.
-            settings[key] = float(value) if kind is float else value
-        except (TypeError, ValueError):
-            settings[key] = None
-        if type(settings[key]) is not kind:
-            raise InputError(
-                f"{path} sets {key} to {value!r}; give {'an' if kind is int else 'a'} {kind.__name__}"
-            )
+def _overridden(default: Any, change: Any, path: Path, *keys: str) -> Any:
+    """`change` in place of `default`. A mapping keeps the keys that `change` leaves out."""
+    change = validated(type(default), change, path, *keys)
+    if not isinstance(default, dict):
+        return change
+    if unknown := [key for key in change if key not in default]:
+        raise InputError(f"{path} sets the unknown {unknown[0]!r}; choose from {', '.join(default)}")
+    return default | {
+        key: _overridden(default[key], value, path, *keys, key) for key, value in change.items()
+    }

@@ -10,6 +10,8 @@ SAVED = {
     "clean": CLEAN.encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-be"),
+    "accent after a long title": ("Kitchen " * 9000 + "\n").encode() * 4 + CLEAN.encode("cp1252"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "semicolons": "sep=;\nTime; QUESTION ;\n1,5;café, or tea;\n".encode(),
     "tabs": "time\tquestion\n1.5\tcafé, or tea\n".encode(),

@@ -25,6 +25,7 @@ def read(tmp_path, data):
         '"Mug";;\n;;\n"CRÊPE\u00a0 PAN";;\nmug;;\n',
         "Things in our lab\n\nName\nmug\ncrêpe pan\n",
         "Stock,,\nid,name,shelf\n1,mug,top\n2,crêpe pan,\n",
+        'id,name,shelf\n1,"mug #2, tall",top\n2,"crêpe\tpan","low\nor none"\n',
         "- mug\n- cre\u0302pe pan\n",
     ],
 )

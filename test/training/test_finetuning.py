@@ -47,16 +47,16 @@ def write_lines(path, lines):
 
 @pytest.fixture(scope="module", autouse=True)
 def little_encoding():
-    """The demo has the held-out picture, so only one other is rehearsed. All engines share encoders."""
+    """The demo has the held-out picture, so only one other is retained. All engines share encoders."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tuning, "load_scenes", lambda path: [rehearsed(load_scenes(path)[-1])])
+        patch.setattr(tuning, "load_scenes", lambda path: [retained(load_scenes(path)[-1])])
         patch.setattr(object_tables, "_CROPS", 1)
         patch.setattr(shipped.engine().encoders, "use_cache", lambda cache: None)
         patch.setattr(engine_module, "Encoders", lambda *_: shipped.engine().encoders)
         yield
 
 
-def rehearsed(scene):
+def retained(scene):
     return replace(scene, images={"exo": scene.images["ego"]})
 
 
@@ -181,7 +181,7 @@ def test_a_file_with_no_labels_or_bad_settings_is_refused(folder):
     with pytest.raises(InputError, match="--held-out 25"):
         run(folder, "--held-out", 25)
     (folder / "slow.yaml").write_text("stages: {colors: {lr: 0}}")
-    with pytest.raises(InputError, match="out of range"):
+    with pytest.raises(InputError, match=r"stages\.colors\.lr to 0.*greater than 0"):
         run(folder, "--config", folder / "slow.yaml")
     (folder / "earlier.yaml").write_text("stages: {reasoning: {steps: 60}}")
     with pytest.raises(InputError, match="unknown 'reasoning'; choose from gestures, colors"):

@@ -108,25 +108,3 @@ def test_a_run_never_replaces_other_data(folder):
 def test_a_run_is_not_mistaken_for_a_model(folder):
     with pytest.raises(ModelError, match="eqamx export"):
         Engine.load(folder / "run")
-
-
-def test_a_recipe_changes_only_what_it_names(tmp_path):
-    (tmp_path / "a.yaml").write_text("stages:\n  name_fit: {lr: 1e-3}\n", encoding="utf-8-sig")
-    recipe = read_recipe(tmp_path / "a.yaml")
-    assert recipe.stages["name_fit"].lr == 0.001
-    assert recipe.stages["geometry"] == read_recipe().stages["geometry"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("speed: 1", "unknown 'speed'"),
-        ("seed: many", "give an int"),
-        ("questions: 0", "out of range"),
-        ("[", "cannot read"),
-    ],
-)
-def test_a_wrong_recipe_is_refused_with_the_cause(tmp_path, text, message):
-    (tmp_path / "a.yaml").write_text(text)
-    with pytest.raises(InputError, match=message):
-        read_recipe(tmp_path / "a.yaml")

@@ -17,7 +17,6 @@ from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.scene import BlindScene, Scene
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.engine.tracking import Tracks
-from eqamx_ros.evaluation.baselines.question_only import guess_blind
 from eqamx_ros.evaluation.baselines.rules import RuleBaseline
 from eqamx_ros.evaluation.baselines.view_matching import ViewMatching
 from eqamx_ros.evaluation.metrics import Metrics, summarize
@@ -79,7 +78,11 @@ class BaselinePanel:
 
     def metrics(self, predictions: Sequence[Prediction]) -> Metrics:
         """What `metrics.json` gains, given the engine's own predictions."""
-        blind = {QUESTION_ONLY: guess_blind(self._scenes)} if self._baselines else {}
+        blind = {}
+        if self._baselines:
+            from eqamx_ros.evaluation.baselines.question_only import guess_blind  # slow to import
+
+            blind[QUESTION_ONLY] = guess_blind(self._scenes)
         alongside = {}
         for name, theirs in (blind | self._predictions).items():
             # Where no task is labelled, all count a question under the task that the engine took it for.

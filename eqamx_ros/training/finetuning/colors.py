@@ -17,7 +17,7 @@ from eqamx_ros.training.recipe import Schedule
 from eqamx_ros.training.run import Run
 from eqamx_ros.training.stage import Table, masked_mean
 
-_REHEARSAL = 1.0  # weight against the lessons
+_DRIFT_WEIGHT = 1.0  # weight against the lessons
 _STIFFNESS = 30.0  # of the text vectors: high, so that the word follows the pixels and not the kind of thing
 
 
@@ -42,12 +42,12 @@ class ColorTraining(LessonTraining):
     """Trains `ColorJudges`."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
-        taught, rehearsed = batch
+        taught, retained = batch
         errors = nll_loss((self.network(taught) + 1e-30).log(), taught["label"], reduction="none")
-        moved = drift(self.network(rehearsed), rehearsed["earlier"])
+        moved = drift(self.network(retained), retained["earlier"])
         return {
             "color": masked_mean(errors, taught["weight"]),
-            "drift": _REHEARSAL * masked_mean(moved, rehearsed["weight"]),
+            "drift": _DRIFT_WEIGHT * masked_mean(moved, retained["weight"]),
             "strain": _STIFFNESS * (self.network.detector.strain() + self.network.namer.strain()),
         }
 
@@ -62,10 +62,10 @@ def teach_colors(run: Run, network: Network, examples: Sequence[TaughtScene]) ->
     judges = ColorJudges(network, sorted(taught))
 
     def prepare(schedule: Schedule) -> tuple[ColorTraining, Iterator[list[Table]]]:
-        lessons, rehearsed = object_tables(examples)
+        lessons, retained = object_tables(examples)
         with torch.no_grad():
-            rehearsed["earlier"] = judges(rehearsed)
-        return ColorTraining(judges, schedule), lesson_batches(lessons, rehearsed, schedule)
+            retained["earlier"] = judges(retained)
+        return ColorTraining(judges, schedule), lesson_batches(lessons, retained, schedule)
 
     run.stage("colors", judges, prepare)
     network.words.detector_colors, network.words.namer_colors = (

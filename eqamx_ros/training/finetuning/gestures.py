@@ -17,7 +17,7 @@ from eqamx_ros.training.stage import Table, fields_of, joined
 
 _JITTER = 0.01  # picture units, on boxes and keypoints, so that a few dozen views are not learnt by heart
 _FACT_JITTER = 0.3  # on the boxes' logits
-_REHEARSAL = 0.1  # weight against the lessons: light, for this speaker's habits are meant to win
+_DRIFT_WEIGHT = 0.1  # weight against the lessons: light, for this speaker's habits are meant to win
 _NOBODY = -1  # the place among `Pointing`'s probabilities of there being no gesture
 
 
@@ -25,14 +25,14 @@ class GestureTuning(LessonTraining):
     """Trains `Pointing`. A row is one view, with the CHOICES boxes that it chooses among."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
-        taught, rehearsed = batch
+        taught, retained = batch
         noise = {"boxes": _JITTER / 2, "points": _JITTER, "thing": _FACT_JITTER, "whole": _FACT_JITTER}
         shaken = taught | {
             key: taught[key] + size * torch.randn_like(taught[key]) for key, size in noise.items()
         }
         return {
             "meant": surprise(_meant(self.network, shaken), taught["wanted"]).mean(),
-            "drift": _REHEARSAL * drift(_meant(self.network, rehearsed), rehearsed["earlier"]).mean(),
+            "drift": _DRIFT_WEIGHT * drift(_meant(self.network, retained), retained["earlier"]).mean(),
         }
 
 
@@ -43,14 +43,14 @@ def teach_gestures(
     views = joined([_view_rows(network, example, warn) for example in examples])
     labelled = views["wanted"].any(1)
     if labelled.any():
-        # The demo's views have no lessons, so some are always left to rehearse.
-        taught, rehearsed = (
+        # The demo's views have no lessons, so some are always left to retain.
+        taught, retained = (
             {key: rows[mask] for key, rows in views.items()} for mask in (labelled, ~labelled)
         )
         run.stage(
             "gestures",
             network.pointing,
-            lambda plan: (GestureTuning(network.pointing, plan), lesson_batches(taught, rehearsed, plan)),
+            lambda plan: (GestureTuning(network.pointing, plan), lesson_batches(taught, retained, plan)),
         )
 
 

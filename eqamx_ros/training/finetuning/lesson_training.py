@@ -10,11 +10,11 @@ from torch.nn.functional import normalize
 from eqamx_ros.training.recipe import Schedule
 from eqamx_ros.training.stage import StageTraining, Table, batches
 
-_REHEARSED_EACH = 2  # rows that are rehearsed, for each that is taught
+_RETAINED_EACH = 2  # rows that are retained, for each that is taught
 
 
 class LessonTraining(StageTraining):
-    """A batch begins with a table of taught rows, and one of rehearsed rows with their earlier outputs."""
+    """A batch begins with a table of taught rows, and one of retained rows with their earlier outputs."""
 
     weight_decay = 0.0  # it would pull towards zero, not towards what the model knew
 
@@ -49,9 +49,9 @@ class TextVectors(nn.Module):
         return self.shift.square().sum(1).mean()
 
 
-def lesson_batches(taught: Table, rehearsed: Table, schedule: Schedule) -> Iterator[list[Table]]:
+def lesson_batches(taught: Table, retained: Table, schedule: Schedule) -> Iterator[list[Table]]:
     """Endless batches for a `LessonTraining`."""
-    return batches((taught, schedule.batch), (rehearsed, _REHEARSED_EACH * schedule.batch))
+    return batches((taught, schedule.batch), (retained, _RETAINED_EACH * schedule.batch))
 
 
 def on_cpu(tensors: Any) -> Any:

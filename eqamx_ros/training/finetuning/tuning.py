@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import NonNegativeInt
 from tqdm import tqdm
 
 from eqamx_ros.core.errors import InputError
@@ -26,7 +27,7 @@ from eqamx_ros.training.finetuning.colors import teach_colors
 from eqamx_ros.training.finetuning.examples import TaughtScene, name_given, perceive, read_line
 from eqamx_ros.training.finetuning.gestures import teach_gestures
 from eqamx_ros.training.finetuning.names import teach_names
-from eqamx_ros.training.recipe import Schedule, read_settings
+from eqamx_ros.training.recipe import Schedule, read_settings, validated
 from eqamx_ros.training.run import RECIPE, Run
 
 RUN = "run"
@@ -36,20 +37,14 @@ RUN = "run"
 class TuningRecipe:
     """See config/finetune.yaml."""
 
-    seed: int
+    seed: NonNegativeInt
     stages: dict[str, Schedule]
     material: str = ""  # a digest of the starting model and the lessons, so that a run resumes only on those
 
 
 def read_finetuning_settings(path: Path | None) -> TuningRecipe:
     """The shipped settings, with whatever the file at `path` sets in their place."""
-    settings = read_settings(resource("config") / "finetune.yaml", path)
-    numbers = [number for stage in settings["stages"].values() for number in stage.values()]
-    if not all(0 < number < float("inf") for number in numbers) or settings["seed"] < 0:
-        raise InputError(f"{path} has a setting out of range; steps, batches and rates are positive")
-    return TuningRecipe(
-        settings["seed"], {name: Schedule(**stage) for name, stage in settings["stages"].items()}
-    )
+    return validated(TuningRecipe, read_settings(resource("config") / "finetune.yaml", path), path)
 
 
 class Tuning:
