@@ -10,8 +10,8 @@ from eqamx_ros.sim.people.face import build_head
 from eqamx_ros.sim.people.mannequin import draw_mannequin
 from eqamx_ros.sim.people.rig import fit_bones
 from eqamx_ros.sim.people.skeleton import SEAT_HEIGHT, Posture, placement, posture
-from eqamx_ros.sim.people.surfaces import blob, moved, tube
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, transformed
+from eqamx_ros.sim.render.solids import blob, wire
 from eqamx_ros.sim.world.vectors import vector
 
 # From very light to very dark; a person's skin lies anywhere along the way.
@@ -29,7 +29,7 @@ def build_body(person: Person, posed: Posture | None = None) -> list[Part]:
     if person.sitting:
         parts += _seat(rng)
     rotation, origin = placement(person)
-    return [moved(part, rotation, origin) for part in parts]
+    return [transformed(part, rotation, origin) for part in parts]
 
 
 def _skin_color(rng: np.random.Generator) -> Floats:
@@ -52,5 +52,5 @@ def _seat(rng: np.random.Generator) -> list[Part]:
         parts.append(block(-0.2, 0.72, 0.21, 0.018, rng.uniform(0.12, 0.26)))
     for x in (-0.17, 0.17):
         for y, top in ((0.18, SEAT_HEIGHT - 0.02), (-0.18, 0.7 if kind == "chair" else SEAT_HEIGHT - 0.02)):
-            parts.append(tube(np.array([(x, y, 0.0), (x, y, top)]), 0.02, color * 0.5))
+            parts.append(wire(np.array([(x, y, 0.0), (x, y, top)]), 0.02, color * 0.5))
     return parts

@@ -7,13 +7,14 @@ the wrist.
 from dataclasses import dataclass
 
 import numpy as np
+from trimesh import unitize
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.sim.people import cloth
 from eqamx_ros.sim.people.mannequin import BONES, SUFFIX, Mannequin
 from eqamx_ros.sim.people.rig import Transforms, deform
-from eqamx_ros.sim.people.surfaces import blob, moved, normalized, patch, vertex_normals
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, transformed, vertex_normals
+from eqamx_ros.sim.render.solids import blob, patch
 
 PALM_COLOR = np.array((0.87, 0.66, 0.56))  # palms are light on skin of any colour
 WATCH_SHARE = 0.15
@@ -40,7 +41,7 @@ def dress(rng: np.random.Generator, body: Mannequin, bones: Transforms, skin: Fl
         parts.append(_bare_arm(rng, body, bones, suffix, cuff, skin))
         center = body.joints["foot" + suffix] * (1, 1, 0) + (0.0, 0.036, 0.025)
         shoe, foot = blob(center, np.diag((0.029, 0.08, 0.025)), shoe_color, 0.7), bones["foot" + suffix]
-        parts.append(moved(shoe, foot[:, :3], foot[:, 3]))
+        parts.append(transformed(shoe, foot[:, :3], foot[:, 3]))
     return parts
 
 
@@ -56,7 +57,7 @@ def _top(
     vertices = suit.vertices + normals * ease[:, None]
     # A loose sleeve is a tube that ignores the arm's taper, and a long one slides over the wrist.
     width = np.interp(arm.place, (1.0, 1.8, 2.0), (0.031, 0.025, rng.uniform(0.015, 0.025)))
-    vertices += normalized(arm.radial) * ((width - radius).clip(0) * bagginess * sleeve)[:, None]
+    vertices += unitize(arm.radial) * ((width - radius).clip(0) * bagginess * sleeve)[:, None]
     if cuff < 2:
         slide = (cuff - arm.place).clip(max=0)
     else:
@@ -66,7 +67,7 @@ def _top(
 
     covered = (suit.vertices[:, 2] > hem) & ((arm.place < cuff) | (sleeve < 0.5))
     faces = suit.faces[covered[suit.faces].any(axis=1)]
-    round_arm = np.arccos(normalized(arm.radial)[:, 2].clip(-1, 1))
+    round_arm = np.arccos(unitize(arm.radial)[:, 2].clip(-1, 1))
     sleeve_uv = np.c_[0.3 + 0.06 * round_arm, 0.76 - 0.33 * arm.place]
     uv = np.where((sleeve > 0.5)[:, None], sleeve_uv, np.c_[_round_trunk(vertices), 2.2 * vertices[:, 2] - 1])
     part = patch(
@@ -106,7 +107,7 @@ def _bare_arm(
     piece, joints = body.pieces["arm" + suffix], body.joints
     place = _along_arm(body, piece.vertices).place
     wrist, index, little = (joints[name + suffix] for name in ("wrist", "finger2-1", "finger5-1"))
-    palm = normalized(np.cross(index - wrist, little - wrist))
+    palm = unitize(np.cross(index - wrist, little - wrist))
     palm *= -np.sign(palm[2])  # at rest both palms face down
     # The texture runs from the back of the hand to the palm in u, and from shoulder to fingertip in v.
     uv = np.c_[0.5 + 0.48 * vertex_normals(piece.vertices, piece.faces) @ palm, place / 3]
@@ -124,7 +125,7 @@ def _along_arm(body: Mannequin, vertices: Floats) -> _AlongArm:
     shoulder, elbow, wrist = (body.joints[name + ".R"] for name in ("upperarm01", "lowerarm01", "wrist"))
     mirror = np.where(vertices[:, :1] < 0, (-1, 1, 1), 1)
     offset = vertices * mirror - elbow
-    below = offset @ (normalized(wrist - elbow) + normalized(elbow - shoulder)) > 0
+    below = offset @ (unitize(wrist - elbow) + unitize(elbow - shoulder)) > 0
     axis = np.where(below[:, None], wrist - elbow, elbow - shoulder)
     along = (offset * axis).sum(axis=1) / (axis * axis).sum(axis=1)
     return _AlongArm(1 + along, axis * mirror, (offset - axis * along[:, None]) * mirror)

@@ -11,8 +11,8 @@ from eqamx_ros.sim.people import cloth
 from eqamx_ros.sim.people.mannequin import Mannequin
 from eqamx_ros.sim.people.rig import Transforms, carry, deform
 from eqamx_ros.sim.people.skeleton import Posture
-from eqamx_ros.sim.people.surfaces import blob, moved, patch, sheet, tube, vertex_normals
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, transformed, vertex_normals
+from eqamx_ros.sim.render.solids import blob, patch, sheet, wire
 from eqamx_ros.sim.world.vectors import UP, frame, length, vector
 
 NOMINAL_HEIGHT = 1.7
@@ -50,9 +50,9 @@ def build_head(
     scale, iris = length(head[:, 0]) / NOMINAL_HEIGHT, IRIS_COLORS[rng.integers(len(IRIS_COLORS))] / 255
     for name in ("eye.R", "eye.L"):
         center = carry(head, body.joints[name])
-        parts.append(moved(_eyeball(iris), frame(posed.gaze, UP) * scale, center))
+        parts.append(transformed(_eyeball(iris), frame(posed.gaze, UP) * scale, center))
         if posed.lid is not None:
-            parts += [moved(part, posed.head * scale, center) for part in _eyelid(posed.lid, skin)]
+            parts += [transformed(part, posed.head * scale, center) for part in _eyelid(posed.lid, skin)]
     extras = _glasses(rng) if rng.random() < GLASSES_SHARE else []
     if style == "long":
         extras += _long_hair(rng, hair)
@@ -60,7 +60,7 @@ def build_head(
         drop = rng.uniform(0.04, 0.1)
         extras.append(blob(vector(0, -0.19, 0.07 - drop), np.diag((0.035, 0.035, drop)), hair))
     between_eyes = carry(head, body.joints["eye.R"] * (0, 1, 1))
-    return parts + [moved(part, head[:, :3] / NOMINAL_HEIGHT, between_eyes) for part in extras]
+    return parts + [transformed(part, head[:, :3] / NOMINAL_HEIGHT, between_eyes) for part in extras]
 
 
 def _scalp(angle: Floats, z: Floats, fringe: float, softness: float) -> Floats:
@@ -117,7 +117,7 @@ def _eyelid(edge: float, skin: Floats) -> list[Part]:
         np.sin(across), np.cos(across) * np.cos(rise), np.cos(across) * np.sin(rise)
     )
     grid = np.stack([x, y, z], axis=-1) * EYE_RADIUS * 1.18
-    return [sheet(grid, skin * (0.8, 0.75, 0.75)), tube(grid[0], 0.0011, skin * 0.2)]
+    return [sheet(grid, skin * (0.8, 0.75, 0.75)), wire(grid[0], 0.0011, skin * 0.2)]
 
 
 def _long_hair(rng: np.random.Generator, color: Floats) -> list[Part]:
@@ -146,4 +146,4 @@ def _glasses(rng: np.random.Generator) -> list[Part]:
         np.array([(0.058, 0.024, 0.005), (0.072, 0.0, 0.007), (0.078, -0.09, 0.008)]),
         np.array([(0, 0.032, 0.006), (0.009, 0.032, 0.004)]),
     )
-    return [tube(wire * (side, 1, 1), radius, color) for wire in wires for side in (-1, 1)]
+    return [wire(path * (side, 1, 1), radius, color) for path in wires for side in (-1, 1)]

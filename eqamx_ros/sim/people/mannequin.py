@@ -16,7 +16,7 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import atomic_path
-from eqamx_ros.sim.people.surfaces import vertex_normals
+from eqamx_ros.sim.render.mesh import vertex_normals
 
 CACHE_NAME = "mannequin-1.npz"  # count up when the distillate changes
 SUFFIX = {1: ".R", -1: ".L"}

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import trimesh
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import atomic_path
 from eqamx_ros.data.world import Thing, Vector
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, merged, moved, with_faces
 from eqamx_ros.sim.render.produce import PRODUCE
-from eqamx_ros.sim.render.solids import box, merged, moved
+from eqamx_ros.sim.render.solids import box
 from eqamx_ros.sim.render.wares import WARES
 from eqamx_ros.sim.world.catalogue import CATALOGUE, CatalogueEntry
 from eqamx_ros.sim.world.kinds import SHAPES
@@ -103,12 +104,7 @@ def _in_unit_cube(parts: list[Part]) -> list[Part]:
 
 
 def _left_one(parts: list[Part]) -> list[Part]:
-    halves = []
-    for part in parts:
-        faces = part.faces[part.vertices[part.faces, 0].mean(1) < 0]
-        used, renumbered = np.unique(faces, return_inverse=True)
-        uv = None if part.uv is None else part.uv[used]
-        halves.append(replace(part, vertices=part.vertices[used], faces=renumbered.reshape(-1, 3), uv=uv))
+    halves = (with_faces(part, part.faces[part.vertices[part.faces, 0].mean(1) < 0]) for part in parts)
     return [half for half in halves if len(half.faces)]
 
 
@@ -117,8 +113,7 @@ def _seen_points(parts: list[Part]) -> tuple[Floats, np.ndarray]:
     rng = np.random.default_rng(0)
     triangles = np.concatenate([part.vertices[part.faces] for part in parts])
     owners = np.repeat(np.arange(len(parts)), [len(part.faces) for part in parts])
-    edges = triangles[:, 1:] - triangles[:, :1]
-    areas = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1)
+    areas = trimesh.triangles.area(triangles)
     chosen = rng.choice(len(areas), _PROBES, p=areas / areas.sum())
     points = (rng.dirichlet((1, 1, 1), _PROBES)[..., None] * triangles[chosen]).sum(1)
     cell = np.ptp(points, axis=0).max() / _PROBE_GRID

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import trimesh
 
 from eqamx_ros.core.errors import SetupError
 from eqamx_ros.data.world import Camera
@@ -17,7 +18,7 @@ from eqamx_ros.sim.world.optics import PICTURE
 
 _NEAR, _FAR = 0.04, 15.0  # metres
 _SAMPLES = 4  # doubles the time to draw, but a finger or a fork is only a few pixels wide
-_SMALLEST_AREA = 1e-7  # square metres: MuJoCo refuses a mesh with next to none
+_SMALLEST_AREA = 5e-8  # square metres: MuJoCo refuses a mesh with next to none
 
 
 @functools.cache
@@ -154,5 +155,5 @@ class Rasterizer:
 def _has_area(part: Part) -> bool:
     if len(part.vertices) < 4:
         return False
-    a, b, c = part.vertices[part.faces[:: 1 + len(part.faces) // 200]].transpose(1, 0, 2)
-    return bool(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() > _SMALLEST_AREA)
+    sample = part.vertices[part.faces[:: 1 + len(part.faces) // 200]]
+    return bool(trimesh.triangles.area(sample).sum() > _SMALLEST_AREA)

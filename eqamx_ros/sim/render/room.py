@@ -8,9 +8,9 @@ import numpy as np
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.data.world import Surface, Thing, Vector, World
 from eqamx_ros.sim.render.assets import library_parts
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, moved
 from eqamx_ros.sim.render.shadows import Board, Light, shaded
-from eqamx_ros.sim.render.solids import arc, box, moved, panel, tube, turned
+from eqamx_ros.sim.render.solids import arc, box, panel, tube, turned
 from eqamx_ros.sim.render.textures import poster, random_tile
 from eqamx_ros.sim.world.optics import axes
 from eqamx_ros.sim.world.space import backs_on_wall, fills_room, free_floor

@@ -1,34 +1,18 @@
 """Boxes, tubes and turned shapes, from which the things and rooms that have no file are built."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from trimesh import unitize
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.data.world import Vector
-from eqamx_ros.sim.render.mesh import Part
+from eqamx_ros.sim.render.mesh import Part, merged, vertex_normals, with_faces
 from eqamx_ros.sim.world.vectors import frame
 
 WHITE = (1.0, 1.0, 1.0)
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], dtype=float)
-
-
-def merged(parts: Sequence[Part]) -> Part:
-    """Parts that share a material, as one."""
-    if len(parts) == 1:
-        return parts[0]
-    starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
-    uvs = [part.uv for part in parts if part.uv is not None]
-    normals = [part.normals for part in parts if part.normals is not None]
-    return replace(
-        parts[0],
-        vertices=np.concatenate([part.vertices for part in parts]),
-        faces=np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)]),
-        uv=np.concatenate(uvs) if len(uvs) == len(parts) else None,
-        normals=np.concatenate(normals) if len(normals) == len(parts) else None,
-    )
 
 
 def panel(corner: ArrayLike, across: ArrayLike, up: ArrayLike, texture: np.ndarray | None = None) -> Part:
@@ -98,8 +82,40 @@ def upright(points: Floats) -> Floats:
     return np.insert(points, 1, 0.0, axis=1)
 
 
-def moved(part: Part, offset: ArrayLike, yaw: float = 0.0, scale: ArrayLike = 1.0) -> Part:
-    """Scale along the part's own axes, turn about z, then shift."""
-    cos, sin = np.cos(yaw), np.sin(yaw)
-    turn = np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
-    return replace(part, vertices=part.vertices * np.asarray(scale) @ turn + np.asarray(offset), normals=None)
+def patch(vertices: Floats, faces: np.ndarray, uv: Floats, texture: np.ndarray) -> Part:
+    """A smooth textured part with only the vertices that `faces` use."""
+    part = with_faces(Part(vertices, faces, (*WHITE, 1.0), uv=uv, texture=texture), faces)
+    return replace(part, normals=vertex_normals(part.vertices, part.faces))
+
+
+def sheet(grid: Floats, color: Floats) -> Part:
+    """The surface through a (rows, columns, 3) grid. Seen from outside, rows run down and columns right."""
+    index = np.arange(grid[..., 0].size).reshape(grid.shape[:2])
+    corners = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    faces = np.stack(corners, axis=-1).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    vertices = grid.reshape(-1, 3)
+    return Part(
+        vertices,
+        faces,
+        (float(color[0]), float(color[1]), float(color[2]), 1.0),
+        vertex_normals(vertices, faces),
+    )
+
+
+def blob(center: Floats, axes: Floats, color: Floats, roundness: float = 1.0, rings: int = 8) -> Part:
+    """An ellipsoid, or a cushion or box as `roundness` nears 0. The columns of `axes` are its half axes."""
+    down, around = np.meshgrid(
+        np.linspace(0.01, np.pi - 0.01, rings), np.linspace(0.26, 0.26 + 2 * np.pi, 13)
+    )
+    sphere = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
+    sphere = sphere.transpose(1, 0, 2).round(1)
+    return sheet((np.sign(sphere) * np.abs(sphere) ** roundness) @ axes.T + center, color)
+
+
+def wire(path: Floats, radius: float, color: Floats) -> Part:
+    """A four-sided wire along (n, 3) points."""
+    along = unitize(np.gradient(path, axis=0))
+    first = unitize(np.cross(along, (0.31, 0.9, 0.29)))  # any direction that no wire of ours takes
+    turn = np.linspace(0, 2 * np.pi, 5)[:, None]
+    ring = first[:, None] * np.cos(turn) + np.cross(first, along)[:, None] * np.sin(turn)
+    return sheet(path[:, None] + ring * radius, color)

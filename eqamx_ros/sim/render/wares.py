@@ -7,8 +7,8 @@ from functools import partial
 import cv2
 import numpy as np
 
-from eqamx_ros.sim.render.mesh import Part
-from eqamx_ros.sim.render.solids import WHITE, arc, box, merged, moved, tube, turned, upright
+from eqamx_ros.sim.render.mesh import Part, merged, moved
+from eqamx_ros.sim.render.solids import WHITE, arc, box, tube, turned, upright
 
 _STEEL = (0.74, 0.75, 0.77)
 _DARK = (0.1, 0.1, 0.11)
