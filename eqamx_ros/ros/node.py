@@ -51,7 +51,7 @@ class EqaNode(LifecycleNode):
             self.destroy_node()
             raise
         self._frames = FrameBuffer(timing_of(self._settings.values))
-        self._listener = Listener(self._settings["wake_phrase"])
+        self._listener = Listener(time.monotonic_ns, self._settings["wake_phrase"])
         self._inputs: dict[str, AdaptiveSubscription] = {}
         self._transforms = TransformBuffer(live=True)
         self._worker = Worker(load_engine, self._transforms)
@@ -206,7 +206,7 @@ class EqaNode(LifecycleNode):
             reply = failure(pending.question, Status.ERROR, f"The answer is malformed: {error!r}")
             answer = answer_message(pending.question, reply, pending.request_id, latency)
         pending.answered.set_result(answer)
-        self._outputs.publish(answer, reply, self._listener.say(reply.answer, self._now()))
+        self._outputs.publish(answer, reply, self._listener.say(reply.answer))
         self._diagnostics.count(answer.status, answer.sentence, latency)
         self.get_logger().info(f"{answer.question!r}: {answer.sentence} ({answer.status}, {latency:.2f} s)")
         if reply.no_pose:

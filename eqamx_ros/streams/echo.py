@@ -53,8 +53,6 @@ class EchoFilter:
 
     def remember(self, sentence: str, now: int) -> None:
         """Take note of a sentence that is about to be spoken."""
-        if self._said and now < self._said[-1].time:  # the clock has jumped back, and the past goes with it
-            self._unheard = [time + now - self._said[-1].time for time in self._unheard]
         offer = words_of(sentence.rpartition(". ")[2]) if sentence.endswith("?") else []
         self._said.append(_Sentence(now, words_of(sentence), offer))
         self._choice = self._choice if offer else []
@@ -97,10 +95,10 @@ class EchoFilter:
 
     def _goes_unheard(self, now: int) -> bool:
         """Whether the robot's voice has stopped coming back, as with a headset or a cancelled echo."""
-        return len(self._unheard) == _UNHEARD and abs(now - self._unheard[-1]) > _ECHO_TIME
+        return len(self._unheard) == _UNHEARD and now - self._unheard[-1] > _ECHO_TIME
 
     def _recent(self, now: int) -> list[_Sentence]:
-        return [sentence for sentence in self._said if abs(now - sentence.time) <= _ECHO_TIME]
+        return [sentence for sentence in self._said if now - sentence.time <= _ECHO_TIME]
 
 
 def words_of(text: str) -> list[str]:

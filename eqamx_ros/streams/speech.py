@@ -1,6 +1,7 @@
 """Which of the things that a microphone hears are questions for the robot."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from eqamx_ros.core.answer import Answer
@@ -45,8 +46,8 @@ _FILLER_PHRASE = re.compile(
 class Listener:
     """Drops silence, talk that is not addressed to the robot, and the robot's own voice."""
 
-    def __init__(self, wake_phrase: str = "") -> None:
-        self.wake_phrase = wake_phrase
+    def __init__(self, steady_clock: Callable[[], int], wake_phrase: str = "") -> None:
+        self._steady_clock, self.wake_phrase = steady_clock, wake_phrase
         self._echoes, self._transcript = EchoFilter(), TranscriptReader()
         self._expecting_since: int | None = None
 
@@ -59,16 +60,18 @@ class Listener:
             heard, stamp = getattr(message, field, ""), stamp_of(message)
         if not isinstance(heard, str):
             raise InputError("the message holds no text; choose a topic of recognised speech")
+        steady = self._steady_clock()
         # Longer text cannot be a question, and is not worth the executor's time.
-        text = self._spoken_by_a_person(heard, now) if len(heard) <= 4 * MAX_QUESTION_CHARACTERS else heard
-        text = text and self._addressed_part(text, now)
+        text = self._spoken_by_a_person(heard, steady) if len(heard) <= 4 * MAX_QUESTION_CHARACTERS else heard
+        text = text and self._addressed_part(text, steady)
         return AskedQuestion(text, now, stamp, CONVERSATION) if text else None
 
-    def say(self, answer: Answer, now: int) -> str:
+    def say(self, answer: Answer) -> str:
         """The sentence to speak for an answer, or "" to stay silent. It will not be taken for a question."""
         lacking = answer.status == Status.UNSUPPORTED and answer.task  # understood, unlike mere talk
         if not (answer.status in _SPOKEN or lacking) or not answer.sentence:
             return ""
+        now = self._steady_clock()
         self._echoes.remember(answer.sentence, now)
         if answer.status == Status.AMBIGUOUS:
             self._expecting_since = now
@@ -89,7 +92,7 @@ class Listener:
         return " ".join(text for text in sentences if not self._echoes.is_echo(text, now, wake_words))
 
     def _is_expecting(self, now: int) -> bool:
-        return self._expecting_since is not None and 0 <= now - self._expecting_since <= _REPLY_TIME
+        return self._expecting_since is not None and now - self._expecting_since <= _REPLY_TIME
 
     def _addressed_part(self, text: str, now: int) -> str:
         phrase = re.findall(r"\w+", self.wake_phrase)

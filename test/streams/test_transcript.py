@@ -22,7 +22,7 @@ def transcript(*segments, final=0, said_at=START):
 
 def questions(*transcripts):
     """The text, arrival and stamp of each question, in seconds, from one transcript a second."""
-    listener = Listener()
+    listener = Listener(lambda: 0)
     heard = (listener.hear(message, (START + at) * SECOND) for at, message in enumerate(transcripts))
     return [(q.text, q.arrival // SECOND - START, q.stamp and q.stamp // SECOND - START) for q in heard if q]
 

@@ -98,7 +98,8 @@ def replay_plan(
     setup: Mapping[str, CameraSetup] | None = None,
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
     """Each prediction with its images. Only the buffer's few seconds of frames are ever held."""
-    buffer, listener = FrameBuffer(timing, setup), Listener(wake_phrase)
+    now = plan.bag.earliest
+    buffer, listener = FrameBuffer(timing, setup), Listener(lambda: now, wake_phrase)
     dropped: Counter[str] = Counter()
     warned: set[str] = set()
     for now, event in timeline(plan):
@@ -118,7 +119,7 @@ def replay_plan(
                 ) not in warned:  # its figures change with each frame
                     warned.add(kind)
                     warn(warning)
-            listener.say(reply.answer, now)
+            listener.say(reply.answer)
             yield _prediction(event, reply, latency, now - plan.bag.start), reply.images
         elif event.expected.status:  # somebody expected an answer, so silence is a failure
             reply = failure(
