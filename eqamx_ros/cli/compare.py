@@ -1,4 +1,4 @@
-"""`eqamx compare`."""
+"""`eqamx compare`: set two runs of `eval` or `replay` side by side."""
 
 from pathlib import Path
 from typing import Annotated

@@ -104,7 +104,7 @@ def load_engine(context: typer.Context, model: Path | None, **options: Any) -> A
 
 
 def conclude(metrics: "Metrics", out: Path | None, floor: float | None, stderr: bool = False) -> None:
-    """Print the tables, and exit as the gate says."""
+    """Print a run's tables, and exit with status 1 if its accuracy is under `floor`, a share."""
     from rich.console import Console
 
     from eqamx_ros.evaluation import figures
@@ -123,7 +123,7 @@ def conclude(metrics: "Metrics", out: Path | None, floor: float | None, stderr: 
 
 
 def read_floor(value: float | None) -> float | None:
-    """The floor as a share. Above 1, it was given in percent."""
+    """`--fail-under` as a share of 0 to 1. A value above 1 is a percentage."""
     if value is not None and not 0 <= value <= 100:
         raise InputError(
             f"--fail-under {value:g} is not an accuracy; give a share such as 0.9, or a percentage"
@@ -132,7 +132,7 @@ def read_floor(value: float | None) -> float | None:
 
 
 def check_labelled(floor: float | None, labelled: bool) -> None:
-    """A run with nothing to score must not pass the gate."""
+    """Raise InputError for `--fail-under` on a run with no labels, which would otherwise pass."""
     if floor is not None and not labelled:
         raise InputError(
             "--fail-under has nothing to judge, as no question has an expected answer; give some"

@@ -1,4 +1,4 @@
-"""The options that every command which loads a model shares."""
+"""The options and the error handling that several commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ Vlm = Annotated[
 
 @contextmanager
 def needs_train_extra(job: str) -> Iterator[None]:
-    """Turn a missing package into advice."""
+    """Turn a missing package into a SetupError which says that `job` needs the `train` extra."""
     try:
         yield
     except ModuleNotFoundError as error:

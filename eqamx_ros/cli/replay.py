@@ -1,4 +1,4 @@
-"""`eqamx replay`."""
+"""`eqamx replay`: answer and score the questions in a bag."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What the engine says back."""
+"""The engine's answer to a question, with the objects and gestures that it rests on."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -10,7 +10,10 @@ from eqamx_ros.core.terms import Perspective, Role, Status, Task
 
 @dataclass(frozen=True)
 class GroundedObject:
-    """One object as one view sees it. `id` is the same across the scene's views."""
+    """One object of an answer, as one camera sees it.
+
+    An object that several cameras see has an entry for each, and all have the same `id`.
+    """
 
     id: int
     role: Role
@@ -36,7 +39,10 @@ class Gesture:
 
 @dataclass(frozen=True)
 class Answer:
-    """The reply to one question, with the objects that it rests on, the referent first."""
+    """The reply to one question. In `objects`, the referent comes first.
+
+    docs/python.md describes each field.
+    """
 
     status: Status
     value: str = ""

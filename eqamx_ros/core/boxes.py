@@ -17,7 +17,10 @@ def _rows(boxes: ArrayLike) -> Floats:
 
 
 def checked_box(box: ArrayLike, size: tuple[int, int]) -> Box:
-    """A caller's box, cut to a picture of `size` (width, height). Raises InputError if nothing is left."""
+    """A caller's box, clipped to a picture of `size` (width, height).
+
+    Raises InputError if it is malformed, or if nothing is left of it.
+    """
     try:
         x0, y0, x1, y1 = np.asarray(box, dtype=float).clip(0, size * 2).tolist()
         if x0 < x1 and y0 < y1:
@@ -31,19 +34,19 @@ def checked_box(box: ArrayLike, size: tuple[int, int]) -> Box:
 
 
 def area(boxes: ArrayLike) -> Floats:
-    """Area of each box, (n,)."""
+    """The area of each of the boxes (n, 4), as (n,)."""
     rows = _rows(boxes)
     return np.asarray((rows[:, 2:] - rows[:, :2]).clip(0).prod(-1))
 
 
 def intersection(first: ArrayLike, second: ArrayLike) -> Floats:
-    """Shared area of every pair, (n, m)."""
+    """The area that each of `first` (n, 4) shares with each of `second` (m, 4), as (n, m)."""
     a, b = _rows(first)[:, None], _rows(second)[None]
     sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
     return np.asarray(sides.clip(0).prod(-1))
 
 
 def iou(first: ArrayLike, second: ArrayLike) -> Floats:
-    """Intersection over union of every pair, (n, m)."""
+    """Intersection over union of each of `first` (n, 4) with each of `second` (m, 4), as (n, m)."""
     shared = intersection(first, second)
     return shared / (area(first)[:, None] + area(second)[None] - shared + _TINY)

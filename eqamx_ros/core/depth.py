@@ -1,4 +1,8 @@
-"""Where a box's object is in space, from depth that is aligned with the picture."""
+"""Check a depth image against its picture, and place a box's object in space with it.
+
+Depth is in metres along the optical axis. Points are in the camera's optical frame: x right, y down, z
+forward.
+"""
 
 import cv2
 import numpy as np
@@ -28,12 +32,15 @@ _FAINT_MATCH, _PLAIN_MATCH = 0.15, 0.25  # correlations; exact depth has 0.3 to 
 
 
 def same_aspect(first: tuple[float, float], second: tuple[float, float]) -> bool:
-    """Whether two sizes, each (width, height), are those of one picture at two scales."""
+    """Whether two sizes, each (width, height), have the same aspect ratio but for rounding."""
     return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= _ASPECT_TOLERANCE
 
 
 def fitted_depth(metres: Floats, width: int, height: int) -> Floats:
-    """(h, w) depth at a picture's size, NaN where unknown. Raises InputError if it cannot be right."""
+    """Depth (h, w) resized to its picture's (height, width), with NaN where it is unknown.
+
+    Raises InputError if it has another aspect ratio, holds no distance, or is plainly not in metres.
+    """
     if not same_aspect((metres.shape[1], metres.shape[0]), (width, height)):
         raise InputError(
             f"the depth is {metres.shape[1]}x{metres.shape[0]} and the picture {width}x{height}; "
@@ -53,7 +60,7 @@ def fitted_depth(metres: Floats, width: int, height: int) -> Floats:
 
 
 def check_matrix(matrix: Floats, width: int, height: int) -> None:
-    """Raise InputError unless the (3, 3) matrix could be that of a camera with so many pixels."""
+    """Raise InputError unless the (3, 3) matrix is plausible for a camera of `width` x `height` pixels."""
     (fx, _, cx), (_, fy, cy), last_row = matrix.tolist()
     shortest, longest = (share * max(width, height) for share in _FOCAL_LENGTHS)
     focused = all(shortest <= focal <= longest for focal in (fx, fy)) and 0.5 < fx / fy < 2
@@ -66,10 +73,11 @@ def check_matrix(matrix: Floats, width: int, height: int) -> None:
 
 
 def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple] | None:
-    """Centre and size in metres in the optical frame, or None where there is too little depth.
+    """The centre and the size, in metres, of the object in `box` (pixels). None with too little depth.
 
-    `depth` is in metres, with NaN or zero where unknown. A camera sees only an object's near side, so the
-    object is taken to reach down to what it stands on, and to be about as deep as it is narrow.
+    `depth` (H, W) has NaN or zero where unknown, and `intrinsics` is its (3, 3) camera matrix. A camera sees
+    only an object's near side, so the object is taken to reach down to what it stands on, and to be about as
+    deep as it is narrow.
     """
     x0, y0, x1, y1 = box
     dx, dy = (x1 - x0) * _RIM + 2, (y1 - y0) * _RIM + 2
@@ -97,7 +105,10 @@ def locate(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Triple, Triple]
 
 
 def _distance(points: Floats, plane: Floats | None, sight: Floats, narrow: float) -> float:
-    """How far along the unit ray `sight` the object's centre lies."""
+    """Metres along the unit ray `sight` (3,) to the centre of the object whose seen `points` are (n, 3).
+
+    `plane` is its support, as `find_planes` gives it, and `narrow` is its shorter side in metres.
+    """
     near, far = np.quantile(points @ sight, (0.02, 0.98))
     behind_face = near + max(far - near, 0.8 * narrow) / 2
     if plane is None or -sight @ plane[:3] < _STEEP:
@@ -109,7 +120,7 @@ def _distance(points: Floats, plane: Floats | None, sight: Floats, narrow: float
 
 
 def _cloud(box: Box, depth: Floats, intrinsics: Floats) -> tuple[Floats, Floats]:
-    """Pixels (n, 2) of a box that have a depth, and their points (n, 3)."""
+    """A sample of the pixels (n, 2) in `box` that have a depth, and their points (n, 3)."""
     height, width = depth.shape
     x0, y0, x1, y1 = np.clip(np.round(box), 0, (width, height, width, height)).astype(int)
     y, x = np.mgrid[
@@ -128,7 +139,10 @@ def is_registered(depth: Floats, rgb: Rgb) -> bool:
 
 
 def is_displaced(depth: Floats, rgb: Rgb) -> bool:
-    """Whether they plainly lie beside them. The blurred outlines of stereo depth are often neither."""
+    """Whether the outlines in (h, w) `depth` plainly fit the (H, W, 3) picture only when shifted or zoomed.
+
+    The blurred outlines of stereo depth are often neither registered nor displaced.
+    """
     as_they_lie, displaced = _edge_agreement(depth, rgb)
     return displaced > max(_FAINT_MATCH, min(4 * as_they_lie, as_they_lie + _PLAIN_MATCH))
 
@@ -172,11 +186,12 @@ def _outlines(depth: Floats) -> Floats:
 
 
 def _edges(rgb: Rgb) -> Floats:
+    """(h, w) the strength of the edges in an (h, w, 3) picture."""
     levels = rgb.astype(np.float32)
     slope = cv2.magnitude(cv2.Sobel(levels, -1, 1, 0), cv2.Sobel(levels, -1, 0, 1))
     return _ridges(np.sqrt(cv2.transform(slope, np.ones((1, 3)))))
 
 
 def _ridges(strength: Floats) -> Floats:
-    """Thin lines less their surroundings, so that a cluttered region matches no better than a plain one."""
+    """A band-pass filter of (h, w) edges, so that a cluttered region matches no better than a plain one."""
     return cv2.GaussianBlur(strength, (0, 0), 1) - cv2.GaussianBlur(strength, (0, 0), 4)

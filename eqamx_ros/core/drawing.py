@@ -22,7 +22,7 @@ _LINE_HEIGHT = 26
 
 
 def draw_answer(images: Mapping[str, Rgb], answer: Answer, height: int = 480) -> Rgb:
-    """Draw every view at `height` pixels, above a caption with the question and the answer."""
+    """An RGB picture of the views side by side, each `height` pixels high, with boxes, rays and a caption."""
     panels = [_draw_view(view, images[view], answer, height) for view in VIEWS if view in images]
     width = max(sum(panel.width for panel in panels), height // 2)
     lines = [line for text in (answer.question, answer.sentence) for line in textwrap.wrap(text, width // 11)]

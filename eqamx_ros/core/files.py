@@ -27,7 +27,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def scratch_folder(path: Path) -> AbstractContextManager[Path]:
-    """A hidden folder beside `path` for the length of a block. One that a kill leaves goes the next time."""
+    """A hidden folder beside `path`, for the length of a `with` block.
+
+    If a kill leaves it behind, the next call for that path removes it.
+    """
     return _partial(path, lambda folder: folder.mkdir(0o700))
 
 
@@ -39,7 +42,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turn the system's refusal to write `path` into one of our errors."""
+    """Turn an OSError in the block into an InputError that names `path`."""
     try:
         yield
     except OSError as error:
@@ -47,7 +50,10 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def check_writable(path: Path) -> None:
-    """Stop before a long run if the file `path` could not be written after it. Its folder is made."""
+    """Raise InputError if the file `path` cannot be written, so that a long run fails before it starts.
+
+    It makes the file's folder.
+    """
     with writing(path), _partial(path, Path.touch) as partial:
         partial.write_bytes(b"\0")  # a full disk still takes an empty file
         if path.is_dir():
@@ -55,7 +61,7 @@ def check_writable(path: Path) -> None:
 
 
 def refuse_overwrite(path: Path, force: bool) -> None:
-    """Stop unless `path` is absent or an empty folder, or the user asked to replace it."""
+    """Raise InputError unless `path` is absent or an empty folder, or `force` is set."""
     with writing(path):
         taken = not all(map(_PARTIAL.fullmatch, os.listdir(path))) if path.is_dir() else path.exists()
     if taken and not force:

@@ -35,7 +35,7 @@ register_heif_opener()
 
 
 def read_image(path: Path) -> Rgb:
-    """Read a picture the right way up, as its EXIF rotation says."""
+    """A picture file as uint8 (H, W, 3) RGB, turned as its EXIF rotation says. Raises InputError."""
     path = Path(path)
     if not os.path.exists(path):
         raise InputError(f"image {path} does not exist; check the path")
@@ -55,7 +55,10 @@ def read_image(path: Path) -> Rgb:
 def open_image(
     source: Path | bytes, name: str, formats: tuple[str, ...] | None = None
 ) -> Iterator[Image.Image]:
-    """Open a file or its bytes. Damage that is met anywhere in the block raises an InputError with `name`."""
+    """Open a picture's file or bytes with Pillow, as one of `formats` or as any.
+
+    Damage that is met anywhere in the `with` block raises an InputError that calls the picture `name`.
+    """
     file = source if isinstance(source, Path) else io.BytesIO(source)
     try:
         with Image.open(file, formats=formats) as image:
@@ -70,13 +73,13 @@ def open_image(
 
 
 def is_deep(image: Image.Image) -> bool:
-    """Whether a picture that is not yet loaded has more than eight bits to a value."""
+    """Whether an opened picture, not yet loaded, has more than eight bits to a channel."""
     tiles = str([tuple(tile) for tile in getattr(image, "tile", ())[:1]])
     return image.mode.startswith(("I", "F")) or bool(_DEEP_TILE.search(tiles))
 
 
 def deep_pixels(image: Image.Image, data: bytes) -> NDArray[np.uint16]:
-    """The (H, W, 1 or 3) values of such a picture, whose file holds `data`."""
+    """The uint16 (H, W, 1 or 3) values of a picture that `is_deep`. `data` is its file's content."""
     image.load()
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32))
@@ -107,7 +110,7 @@ def to_eight_bits(pixels: NDArray[Any]) -> Rgb:
 
 
 def check_size(width: int, height: int, source: str) -> None:
-    """Refuse a picture that is empty or past the limit."""
+    """Raise InputError for a picture with no pixels or too many. `source` names it in the message."""
     if not 0 < width * height <= MAX_IMAGE_PIXELS:
         raise InputError(
             f"{source} is {width}x{height} pixels; give an image of 1 to {MAX_IMAGE_PIXELS:,} pixels"
@@ -115,7 +118,7 @@ def check_size(width: int, height: int, source: str) -> None:
 
 
 def check_image_name(path: Path) -> None:
-    """Refuse a name whose suffix is of no image format."""
+    """Raise InputError unless the suffix of `path` is that of a format which Pillow writes."""
     if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
         raise InputError(f"cannot tell an image format from {path}; end the name in .png or .jpg")
 

@@ -1,6 +1,7 @@
-"""An object's points, and the oriented box round it that stands on its support.
+"""Fit an oriented box to an object, from its mask and a depth image.
 
-Everything is in metres, in the optical frame of an upright camera (x right, y down, z forward).
+Lengths are in metres, in the optical frame of an upright camera (x right, y down, z forward). The support is
+the plane that the object stands on. A plane is (4,): a unit normal towards the camera, and an offset.
 """
 
 from collections.abc import Iterator
@@ -53,7 +54,10 @@ class Solid:
 
 
 def fit_solid(mask: Mask, depth: Floats, intrinsics: Floats) -> Solid | None:
-    """From a mask and a depth image (H, W) with NaN where unknown. None where there is too little depth."""
+    """The points and the box of the object in a boolean `mask` (H, W). None with too little depth.
+
+    `depth` (H, W) has NaN or zero where unknown, and `intrinsics` is its (3, 3) camera matrix.
+    """
     x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
     reach = max(8, round(_RIM * (width * height) ** 0.5))
     step = 1 + max(width, height) // _MOST_SAMPLES
@@ -102,9 +106,11 @@ def _level(depth: Floats, intrinsics: Floats) -> Floats | None:
 
 
 def _smeared(depths: Floats, known: Mask, inwards: Floats, spacing: float) -> Mask:
-    """Which points on the outline fall steeply behind those further in, as a depth camera's mixed pixels do.
+    """(n,) which points on the mask's outline fall steeply behind the rest, as mixed depth pixels do.
 
-    `known` places the points in their window, and `spacing` is the metres between two neighbours there.
+    `depths` (n,) are metres, and `inwards` (n,) is each point's distance from the outline, in samples.
+    `known` (h, w) places the points in their window, and `spacing` is the metres between two neighbours
+    there.
     """
     core = np.full(known.shape, np.nan)
     core[known] = np.where(inwards >= np.minimum(_OUTLINE, np.median(inwards[inwards > 0])), depths, np.nan)
@@ -114,7 +120,11 @@ def _smeared(depths: Floats, known: Mask, inwards: Floats, spacing: float) -> Ma
 
 
 def _main_parts(points: Floats, weights: Floats, voxel: float) -> Mask:
-    """Which points hang together with much of the rest. Others are what shows past the mask's edge."""
+    """(n,) which `points` (n, 3) lie in a large connected part, and so are not background at the mask's edge.
+
+    A part's size is the sum of its points' `weights` (n,). Points are connected through cubes of `voxel`
+    metres.
+    """
     cells = tuple(((points - points.min(0)) // voxel).astype(int).T)
     filled = np.zeros(np.max(cells, axis=1) + 1, bool)
     filled[cells] = True
@@ -124,7 +134,10 @@ def _main_parts(points: Floats, weights: Floats, voxel: float) -> Mask:
 
 
 def _support(around: Floats, own: Floats, span: float, level: Floats | None) -> Floats | None:
-    """Of the planes round an object that it could rest on, the most level one."""
+    """The plane among the points `around` (m, 3) that the object's `own` points (n, 3) best rest on, if any.
+
+    `span` is the object's diagonal in metres, and `level` is the floor's normal if that is known.
+    """
     middle = np.median(own, axis=0)
     sight, best, best_merit = middle / np.linalg.norm(middle), None, -np.inf
     for plane, share in find_planes(around):
@@ -140,7 +153,10 @@ def _support(around: Floats, own: Floats, span: float, level: Floats | None) -> 
 
 
 def _box(points: Floats, plane: Floats | None, up: Floats) -> tuple[Floats, Floats, Floats]:
-    """The centre, axes and extent. The far side is hidden, and taken to be like the near one."""
+    """The centre (3,), axes (3, 3) and extent (3,) of a box round `points` (n, 3), whose z is `up`.
+
+    It reaches down to `plane`, if there is one. The hidden far side is taken to be like the near one.
+    """
     middle = points.mean(0)
     sight = middle / np.linalg.norm(middle)
     side = np.cross(sight, up)
@@ -176,8 +192,8 @@ def _box(points: Floats, plane: Floats | None, up: Floats) -> tuple[Floats, Floa
 def _long_side(footprint: Floats) -> Floats:
     """The unit direction (2,) of the longer side of a tight rectangle round points (n, 2).
 
-    The smallest rectangle round a pan or a hammer lies askew. So the one wins that the points spread along,
-    and whose middle line mirrors their outline.
+    The rectangle of least area lies askew on a pan or a hammer. So its area is weighed against how far the
+    points spread along the direction, and how symmetric their outline is about it.
     """
     degrees = np.arange(180)
     directions = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])

@@ -15,22 +15,26 @@ _ON_LEGS = (*_TABLES, "chair", "stool", "bench", "lamp", "window", "umbrella", "
 
 
 def is_floor(name: str) -> bool:
-    """Whether things stand on it without its having a box."""
+    """Whether `name` is that of the floor, which things stand on although the detector gives it no box."""
     return _is_one_of(name, _FLOORS)
 
 
 def is_table(name: str) -> bool:
-    """Whether it may be all that a close view shows beneath the things."""
+    """Whether `name` is that of a table or the like, which may fill a close view and then has no box."""
     return _is_one_of(name, _TABLES)
 
 
 def is_shallow(name: str) -> bool:
-    """Whether "on it" and "in it" are the same."""
+    """Whether `name` is that of a thing, such as a plate, for which "on it" and "in it" mean the same."""
     return _is_one_of(name, _SHALLOW)
 
 
 def hides(link: Link, named: bool) -> bool:
-    """Whether a thing could be there unseen. A place that is not known to be open is taken to be closed."""
+    """Whether the place in `link`, such as "in the drawer", could hide a thing from the camera.
+
+    A place that is not known to be open is taken to be closed. `named` says that a particular thing is
+    sought, which would stick out of a cup or a vase.
+    """
     if link.anchor.options:
         return any(hides(Link(link.relation, option), named) for option in link.anchor.options)
     if link.relation == "in":

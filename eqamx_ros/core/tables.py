@@ -1,4 +1,7 @@
-"""Text, CSV and JSON Lines files, as people and spreadsheets save them."""
+"""Read the CSV and JSON Lines files that users write, and write CSV that a spreadsheet opens safely.
+
+Such a file may have a title above its header, comments, any common separator, and decimal commas.
+"""
 
 import csv
 import io
@@ -29,17 +32,17 @@ _JSON_FILLER = re.compile(r"(?:[\s,\[\]]+|(?:#|//|```)[^\n]*)*")  # between obje
 
 @dataclass(frozen=True)
 class Row:
-    """One record. Names are as `column_name` spells them; empty cells are absent."""
+    """One record of a file. `cells` is keyed as `column_name` spells headings, and lacks empty cells."""
 
     source: str  # "answers.csv, line 7"
     cells: Mapping[str, Any]
 
     def error(self, problem: str) -> InputError:
-        """An error that names this row."""
+        """An InputError that puts this row's file and line before `problem`."""
         return InputError(f"{self.source}: {problem}")
 
     def text(self, name: str) -> str:
-        """A cell as one trimmed line, or "" when it is empty."""
+        """The cell `name` as one trimmed line, or "" when it is empty. Raises InputError for a list."""
         value = self.cells.get(name, "")
         if isinstance(value, list | dict):
             raise self.error(f'"{name}" holds several values; give one')
@@ -51,7 +54,7 @@ class Row:
 
 
 def read_text(path: Path) -> str:
-    """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with its line ends as newlines."""
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -63,7 +66,7 @@ def read_text(path: Path) -> str:
 
 
 def column_name(heading: str) -> str:
-    """One spelling for a heading: " Time (s)" is "time_s"."""
+    """A heading in lower case with underscores: " Time (s)" gives "time_s"."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", heading).casefold()).strip("_")
 
 
@@ -125,7 +128,7 @@ def _json_rows(path: Path, text: str, aliases: Mapping[str, str]) -> Iterator[Ro
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line number and trimmed cells."""
+    """Each CSV row's first line number, from 1, and its trimmed cells. Raises `csv.Error`."""
     reader = csv.reader(io.StringIO(text.replace("\0", " ")), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -136,7 +139,10 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _find_header(
     path: Path, text: str, required: Collection[str], aliases: Mapping[str, str]
 ) -> tuple[str, int, list[str]]:
-    """The separator, the header's line and its names. A title may be one of the names, so the widest wins."""
+    """The separator, the header's line number and its column names.
+
+    Of the rows that name every `required` column, the widest wins, since a title may be such a name too.
+    """
     headers = [
         (separator, line, names)
         for separator in _NO_SEPARATOR + _SEPARATORS
@@ -176,6 +182,7 @@ def _unguard(cell: str) -> str:
 
 
 def _guard(cell: object) -> object:
+    """A cell with an apostrophe before it, if a spreadsheet would run it as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 

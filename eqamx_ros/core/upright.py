@@ -1,4 +1,4 @@
-"""A depth image as a small grid of points, turned so that z is up. Level surfaces show which way that is."""
+"""Turn a depth image into a small grid of points with z up. Its level surfaces show which way is up."""
 
 import cv2
 import numpy as np
@@ -17,7 +17,8 @@ _AGREEMENT = np.cos(np.radians(14))
 def upright_points(depth: Floats, intrinsics: Floats) -> Floats:
     """(3, ROWS, COLUMNS) metres to the right of, ahead of and above the camera; zeros where unknown.
 
-    `depth` (h, w) is in metres along the optical axis, with NaN or zero where unknown.
+    `depth` (h, w) is in metres along the optical axis, with NaN or zero where unknown. `intrinsics` is its
+    (3, 3) camera matrix.
     """
     height, width = depth.shape
     v, u = ((np.arange(cells) + 0.5) * side / cells for cells, side in ((ROWS, height), (COLUMNS, width)))
@@ -33,7 +34,7 @@ def upright_points(depth: Floats, intrinsics: Floats) -> Floats:
 
 
 def _up(points: Floats) -> Floats:
-    """The unit vector in the optical frame that most surfaces which could be level face along."""
+    """The unit vector (3,) that points up, in the optical frame, by a vote of the normals of `points`."""
     # Not cv2.blur, whose running sums would carry the NaN of one hole across the whole grid.
     smooth, step = cv2.filter2D(points, -1, np.full((1, 3), 1 / 3, np.float32)), 2 * _REACH
     across = (smooth[:, step:] - smooth[:, :-step])[_REACH:-_REACH:2, ::2]

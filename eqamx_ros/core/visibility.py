@@ -86,6 +86,7 @@ def _detail(cells: Floats, sigma: float) -> Floats:
 
 
 def _strongest(detail: Floats) -> float:
+    """The value that `_STRONGEST_CELLS` cells reach: a maximum that ignores a few hot pixels."""
     rank = max(0, detail.size - _STRONGEST_CELLS)
     return float(np.partition(detail.ravel(), rank)[rank])
 

@@ -32,7 +32,7 @@ def read_vocabulary(path: Path | str) -> tuple[str, ...]:
 
 
 def checked_name(name: object) -> str:
-    """A name that a user teaches, as a question's names are read: in lower case, with single spaces."""
+    """A name that a user teaches, in lower case and with single spaces. Raises InputError if unfit."""
     if not isinstance(name, str):
         raise InputError(f"the name is a {type(name).__name__}; pass text")
     if len(name) > MAX_NAME_CHARACTERS:

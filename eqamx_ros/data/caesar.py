@@ -109,7 +109,7 @@ def _image(row: Row, view: str, folder: Path) -> Path | None:
 
 
 def _box(row: Row, images: dict[str, Path]) -> Line:
-    """The target in the first view that has it. The tables' origin is the top left, like ours."""
+    """The fields `view` and `box` for the target, from the first view that shows it; or none."""
     for view in (view for view in _BOX_VIEWS if view in images):
         names = [f"{view}_view_image_object_{end}_point_{axis}" for end in ("start", "end") for axis in "xy"]
         if not any(row.text(name) for name in names):

@@ -69,7 +69,7 @@ def spell_answer(text: str) -> str:
 
 
 def read_expectation(row: Row, only_view: str = "") -> Expectation:
-    """The labels of a row. A box with no view belongs to `only_view`."""
+    """The labels in a row of a question file. A box with no `view` is taken to be in `only_view`."""
     answers, box, status = _answers(row), _box(row), _status(row)
     if named := _STATUSES.get(column_name(" ".join(answers))):  # one column is easier to correct than two
         answers, status = (), named

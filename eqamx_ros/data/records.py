@@ -1,4 +1,4 @@
-"""A split's manifest and its scene records, from which all tables can be written again."""
+"""The files of a generated dataset that its tables are written from: manifests and scene records."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -21,7 +21,7 @@ _WORLD = TypeAdapter(World)
 
 @dataclass(frozen=True)
 class SceneRecord:
-    """One rendered scene."""
+    """One rendered scene: its world, and what each view sees of it."""
 
     folder: Path
     world: World
@@ -41,7 +41,7 @@ class SceneRecord:
         return self.folder / f"{view}_labels.png"
 
     def write(self) -> None:
-        """Mark the scene as finished. Its images must be in place first."""
+        """Write the record, which marks the scene as finished. Its images must be in place first."""
         sightings = {
             view: {"boxes": sighting.boxes.tolist(), "visibility": sighting.visibility.tolist()}
             for view, sighting in self.sightings.items()
@@ -51,7 +51,7 @@ class SceneRecord:
 
     @classmethod
     def read(cls, folder: Path) -> "SceneRecord":
-        """Load a finished scene."""
+        """Read the record in a finished scene's folder. Raises InputError if it is damaged."""
         try:
             fields = json.loads((folder / RECORD).read_bytes())
             sightings = {
@@ -93,7 +93,7 @@ def claim_split(dataset: Path, split: str, seed: int) -> None:
 
 
 def read_seed(folder: Path) -> int:
-    """The seed of the split in this folder, if its format is ours."""
+    """The seed in a split's manifest. Raises InputError for a damaged one, or another format."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] != FORMAT_VERSION:

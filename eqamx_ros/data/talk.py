@@ -10,7 +10,7 @@ _FOR_A_ROBOT = ("find_phone", "smart_home", "yes", "no")
 
 
 def read_talk(path: Path) -> list[str]:
-    """The training split of CLINC150's `data_full.json`."""
+    """The sentences of the training split of CLINC150's `data_full.json`, less those meant for a robot."""
     try:
         splits = json.loads(path.read_bytes())
         return [str(text) for text, kind in splits["train"] + splits["oos_train"] if kind not in _FOR_A_ROBOT]

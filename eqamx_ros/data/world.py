@@ -42,7 +42,7 @@ FLOOR, WALL, BY_SPEAKER, BY_BYSTANDER = -1, -2, -3, -4  # the hosts that are not
 
 @dataclass(frozen=True)
 class Place:
-    """What keeps a thing of a home where it is."""
+    """What holds a thing of a home in place: the thing, floor, wall or person that it is on or in."""
 
     relation: str  # "on", "in", "held" or "worn"
     host: int  # the index of an earlier thing, or FLOOR, WALL, BY_SPEAKER or BY_BYSTANDER

@@ -1,4 +1,4 @@
-"""Check the caller's pictures, and tell when one has not changed."""
+"""Check the pictures, depth and intrinsics that `Engine.observe` is given, and keep what a scene needs."""
 
 import warnings
 from collections.abc import Mapping
@@ -37,17 +37,23 @@ class ViewPicture:
         return alike and int(cv2.absdiff(self.thumbnail, other.thumbnail).max()) <= NOISE
 
     def in_own_pixels(self, box: Box) -> Floats:
-        """A box of the caller's picture, in the pixels of `rgb`."""
+        """A box in the caller's pixels, scaled to those of the possibly smaller `rgb`, as (4,)."""
         return np.asarray(box * np.tile(np.divide(self.rgb.shape[1::-1], self.size), 2))
 
     def to_pixels(self, coordinates: Floats) -> Floats:
-        """Pairs x, y in picture units, as the caller's pixels."""
+        """Pairs x, y in picture units as the caller's pixels, clipped to the picture and flattened.
+
+        Picture units are lengths from the picture's centre, divided by the root of its area.
+        """
         pairs = np.asarray(coordinates, dtype=float).reshape(-1, 2) * np.sqrt(np.prod(self.size))
         return np.asarray((pairs + np.array(self.size) / 2).clip(0, self.size).round(1).ravel())
 
 
 def checked_images(images: Mapping[str, Rgb]) -> dict[str, Rgb]:
-    """The pictures in the order of VIEWS, contiguous and no larger than is useful."""
+    """The pictures in the order of VIEWS, contiguous, and shrunk if a side is over 1,920 pixels.
+
+    Raises InputError for an unknown view, or anything but a uint8 (H, W, 3) array.
+    """
     if not isinstance(images, Mapping) or not images:
         raise InputError(
             f'no images were given; pass one or more of {", ".join(VIEWS)}, such as {{"exo": rgb}}'
@@ -77,10 +83,11 @@ def _shrunk(rgb: Rgb) -> Rgb:
 def frame_of(
     view: str, rgb: Rgb, size: tuple[int, int], depth: Floats | None, intrinsics: Floats | None
 ) -> ViewPicture:
-    """Describe a picture that was `size` in the caller's hands.
+    """The `ViewPicture` of `rgb`, which was `size` (width, height) before `checked_images` shrank it.
 
-    Malformed depth or intrinsics raise InputError. Those that are well formed but cannot be this picture's
-    are left out with a warning, so that its objects get no position.
+    `depth` (h, w) is float metres or integer millimetres, and `intrinsics` is (3, 3). If they are malformed,
+    it raises InputError. If they are well formed but cannot be this picture's, they are left out with a
+    warning, and its objects get no position.
     """
     thumbnail = resize(rgb, *_THUMBNAIL)
     grey = is_monochrome(rgb)

@@ -21,14 +21,14 @@ _GENEROSITY = 1.0  # added to SAM's logits, since on so small a crop it leaves o
 
 
 class Outline(NamedTuple):
-    """A mask that fits the picture at any size."""
+    """A mask as logits over a window of the picture, so that it can be pasted at any resolution."""
 
     logits: Floats  # (side, side) that a pixel is the object's
     window: Floats  # (2, 2) the corners of what they cover, in shares of the picture's sides
 
 
 class Segment(NamedTuple):
-    """A box's crop, and what is made of it. All are on the CPU."""
+    """A box's crop, with its features and its rough mask. All are on the CPU."""
 
     pixels: Tensor  # (MASK_SIDE, MASK_SIDE, 3) uint8
     patches: Tensor  # (PATCH_DIM, GRID, GRID)
@@ -37,14 +37,21 @@ class Segment(NamedTuple):
 
 
 class Segmenter:
-    """`head` is a `MaskHead` on `device`. `load_tower` gives a `MaskTower`, or else None."""
+    """Makes the mask of a box.
+
+    `head` is a `MaskHead` on the encoders' device. `load_tower` is called for the first fine mask, and gives
+    SAM 2's `MaskTower`, or None if that is not installed.
+    """
 
     def __init__(self, head: Any, load_tower: Callable[[], Any], encoders: Encoders) -> None:
         self._head, self._load_tower = head, load_tower
         self._encoders, self._device = encoders, encoders.device
 
     def __call__(self, rgb: Rgb, box: Sequence[float] | Floats) -> Segment:
-        """`box` is in the picture's pixels. It costs a small pass of the patch encoder and of the namer."""
+        """The crop, features and rough mask of `box`, in the pixels of `rgb` (H, W, 3).
+
+        It costs a small pass of DINOv2 and one of SigLIP.
+        """
         crop = cut_crop(rgb, np.asarray(box))
         pixels, patches = (
             torch.from_numpy(resize(crop, MASK_SIDE, MASK_SIDE)),
@@ -55,7 +62,7 @@ class Segmenter:
         return Segment(pixels, patches[0], logits[0].cpu(), self._encoders.crop_looks([crop])[0].cpu())
 
     def outline(self, rgb: Rgb, box: Floats) -> Outline:
-        """The best mask that can be had of the object in `box`, which is in the picture's pixels."""
+        """SAM 2's mask of the object in `box` (4,), in the pixels of `rgb`; without SAM 2, a rough one."""
         size = rgb.shape[1::-1]
         if self._tower is None:
             return Outline(self(rgb, box).logits.numpy(), crop_window(box) / size)

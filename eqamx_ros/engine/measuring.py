@@ -8,7 +8,7 @@ from eqamx_ros.core.terms import Role
 
 
 def distance(entries: Sequence[GroundedObject]) -> float | None:
-    """From the referent's centre to the anchor's, or with no anchor to the first camera that has depth."""
+    """Metres from the referent's centre to the anchor's, or with no anchor to the camera."""
     centres = {(item.role, item.view): item.position for item in entries if item.position}
     anchored = any(item.role is Role.ANCHOR for item in entries)
     for (role, view), centre in centres.items():
@@ -19,7 +19,7 @@ def distance(entries: Sequence[GroundedObject]) -> float | None:
 
 
 def extent(entries: Sequence[GroundedObject], which: str) -> float | None:
-    """How "tall" or "wide" the referent is; for any other word, its longer side as the camera sees it."""
+    """The referent's size in metres: `which` is "tall", "wide", or anything else for its longer seen side."""
     for item in entries:
         if item.role is Role.REFERENT and item.size:
             across, down, deep = item.size

@@ -1,4 +1,7 @@
-"""Objects that were taught by being shown, and finding them again."""
+"""Objects that were taught by being shown, and finding them again in a scene.
+
+A showing is one picture of a taught object. An object's number is its row in `Scene.objects`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,7 +38,10 @@ _NESTED = 0.7  # a box with this share inside another, or round it, is no other 
 
 
 class Memory:
-    """What is taught is kept in `folder`, if there is one. `built_in` came with the model, and stays."""
+    """The taught objects. New showings are also written to `folder`, if there is one.
+
+    `built_in` are the showings that came with a fine-tuned model, which cannot be forgotten.
+    """
 
     def __init__(
         self,
@@ -51,7 +57,7 @@ class Memory:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Those that have been taught, in lower case."""
+        """The names that have been taught, in lower case."""
         return tuple(dict.fromkeys(each.name for each in self._showings if not each.counterexample))
 
     def remember(self, name: str, rgb: Rgb, box: Box) -> None:
@@ -60,18 +66,21 @@ class Memory:
         self.add([Showing.cut(checked_name(name), rgb, box)])
 
     def remember_object(self, name: str, scene: Scene, number: int) -> None:
-        """Add a showing from each view of one of a scene's objects, and learn to tell it from the others."""
+        """Teach the scene's object `number` from each view, with its lookalikes as counterexamples."""
         self.add(showings_of(name, scene, number))
         self.rule_out(checked_name(name), scene, twins(scene.objects, scene.objects)[:, number])
 
     def rule_out(self, name: str, scene: Scene, spared: Tensor) -> None:
-        """Keep as counterexamples the objects that could be taken for `name`, but for `spared` (objects,)."""
+        """Keep as counterexamples the scene's objects that could be taken for `name`.
+
+        The objects that are true in `spared` (objects,), and other boxes on them, are left alone.
+        """
         apart = ~(spared | _nested(scene)[spared].any(0))
         for number in ((self._matches(scene, name) > _MISTAKABLE) & apart).nonzero()[:, 0].tolist():
             self.add([replace(each, counterexample=True) for each in showings_of(name, scene, number)])
 
     def add(self, showings: Sequence[Showing]) -> None:
-        """One that is there already becomes the newest."""
+        """Keep these showings. One that is there already becomes the newest. Raises InputError when full."""
         if len({each.file_name for each in (*self._showings, *showings)}) > MAX_SHOWINGS:
             raise InputError(f"the memory is full, at {MAX_SHOWINGS} pictures; forget something first")
         for showing in showings:
@@ -91,16 +100,17 @@ class Memory:
         return known
 
     def find(self, scene: Scene, name: str) -> Tensor:
-        """(objects,) the probability that each is the one taught as `name`, on the scene's device.
+        """(objects,) the probability that each object is the one taught as `name`, on the scene's device.
 
-        Of several boxes on one thing, only one has any. A far better match elsewhere tells against an object.
+        Of several boxes on one thing, all but one get zero. A far better match elsewhere lowers an object's
+        own.
         """
         logits = self._matches(scene, name).logit(1e-7)
         against = (logits.max() - self._weights.rival_margin).clamp_min(0) * (logits < logits.max())
         return (logits - against).sigmoid().to(scene.objects.thing.device)
 
     def name_of(self, scene: Scene, number: int) -> tuple[str, float] | None:
-        """The taught name that more likely than not is an object's, with its probability."""
+        """The likeliest taught name of object `number` and its probability, if that is over a half."""
         if not self.names or scene.objects.person[number] > 0:
             return None
         # Of two names for one picture, the later counts.
@@ -108,7 +118,7 @@ class Memory:
         return best if best[1] > 0.5 else None
 
     def warm_up(self) -> None:
-        """Describe every showing now, so that the first question need not."""
+        """Encode every showing now, so that the first question need not."""
         for showing in self._showings:
             self._appearance(showing)
 
@@ -125,7 +135,10 @@ class Memory:
         return chances
 
     def _chances(self, scene: Scene, number: int) -> dict[str, float]:
-        """That each name is the object's. A showing of something else that fits better tells against it."""
+        """For each taught name, the probability that it is object `number`'s.
+
+        A counterexample or another name that fits better lowers it.
+        """
         seen = self._seen(scene, number)
         fits: dict[str, float] = {}
         misfits: dict[str, float] = {}
@@ -142,7 +155,7 @@ class Memory:
         return chances
 
     def _seen(self, scene: Scene, number: int) -> list[DescribedCrop]:
-        """From each view that sees the object, since any may be the one from which it was shown."""
+        """Object `number`'s crop in each view that sees it, since any may be the side that was shown."""
         return [
             self._recognizer.appearance(scene.segment(view, box), scene.frames[view].grey)
             for view, box in scene.pixel_boxes(number).items()
@@ -157,13 +170,13 @@ class Memory:
 
 
 def showings_of(name: str, scene: Scene, number: int) -> list[Showing]:
-    """One for each view that sees the object."""
+    """A showing of the scene's object `number` under `name`, from each view that sees it."""
     frames = ((scene.frames[view], box) for view, box in scene.pixel_boxes(number).items())
     return [Showing.cut(checked_name(name), frame.rgb, frame.in_own_pixels(box)) for frame, box in frames]
 
 
 def twins(first: SceneObjects, second: SceneObjects) -> Tensor:
-    """(first's objects, second's) on the CPU: whether the detector and the namer both see them alike."""
+    """(first's objects, second's) on the CPU: whether both OWL-ViT and SigLIP see the two as alike."""
     pairs = (first.vectors, second.vectors), (first.looks, second.looks)
     cosines = [functional.normalize(ours) @ functional.normalize(theirs).T for ours, theirs in pairs]
     return torch.minimum(*cosines).cpu() > _TWIN
@@ -176,7 +189,7 @@ def _nested(scene: Scene) -> Tensor:
 
 
 def _shortlist(scene: Scene, shown: Sequence[DescribedCrop]) -> list[int]:
-    """The objects that are worth a crop, by the features that the scene has of them already."""
+    """The numbers of the few objects that look most like any of `shown`, judged without cropping them."""
     objects = scene.objects
     features, looks, _ = map(torch.stack, zip(*(each.description for each in shown), strict=True))
     members, likeness = objects.members.cpu(), torch.full((len(scene.members),), -2.0)

@@ -39,7 +39,7 @@ class Showing:
 
     @classmethod
     def cut(cls, name: str, rgb: Rgb, box: Box | Floats) -> "Showing":
-        """Keep only the box and its surroundings."""
+        """A showing of the object in `box` (pixels of `rgb`), cropped to the box and its surroundings."""
         corners = np.reshape(checked_box(box, (rgb.shape[1], rgb.shape[0])), (2, 2))
         reach = _CONTEXT * (corners[1] - corners[0])
         low = np.floor(corners[0] - reach).clip(0).astype(int)
@@ -50,12 +50,12 @@ class Showing:
 
     @cached_property
     def file_name(self) -> str:
-        """The same for the same showing, so that teaching it twice keeps it once."""
+        """A name made from a digest of the content, so that teaching a showing twice keeps it once."""
         content = self._description().encode() + self.rgb.tobytes()
         return f"shown-{hashlib.sha256(content).hexdigest()[:24]}.png"
 
     def to_png(self) -> bytes:
-        """The content of its file."""
+        """The content of the showing's file."""
         text, file = PngInfo(), io.BytesIO()
         text.add_text(_KEY, self._description())
         Image.fromarray(self.rgb).save(file, "PNG", pnginfo=text)
@@ -67,7 +67,7 @@ class Showing:
 
     @classmethod
     def from_png(cls, content: bytes, source: Path) -> "Showing":
-        """`source` is only for the message of an error."""
+        """The showing in a file's `content`. Raises InputError, naming `source`, if it is damaged."""
         try:
             with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
                 saved = json.loads(image.info[_KEY])
@@ -80,7 +80,7 @@ class Showing:
 
 
 def read_showings(folder: Path) -> dict[Path, Showing]:
-    """By their files, the oldest first. A folder that is not there yet has none."""
+    """The showings in a folder by their files, the oldest first. A folder that is absent has none."""
     try:
         files = [path for path in folder.iterdir() if path.match(_PATTERN)] if folder.exists() else []
         files.sort(key=lambda path: (path.stat().st_mtime_ns, path))
@@ -92,12 +92,12 @@ def read_showings(folder: Path) -> dict[Path, Showing]:
 
 
 def write_showing(folder: Path, showing: Showing) -> None:
-    """In one step."""
+    """Write a showing's file into `folder` atomically."""
     write_atomically(folder / showing.file_name, showing.to_png())
 
 
 def delete_showings(folder: Path, name: str) -> None:
-    """All of one name, also those that another program has added."""
+    """Delete every file in `folder` that shows `name`, also those that another program has added."""
     for path, showing in read_showings(folder).items():
         if showing.name == name:
             with writing(path):

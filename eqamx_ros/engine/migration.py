@@ -1,11 +1,11 @@
 """Turn the weights of a format 1 grounded model into today's, keeping what its user taught it.
 
-The result is the shipped model, with the old one's gesture readers and text vectors, and with its colour and
-pointing parts if they are not the released ones. Format 1's reasoner and question reader have no
-counterpart.
+The result is the shipped model with the old one's gesture readers and text vectors, and with its colour and
+pointing parts if those were fine-tuned. Format 1's reasoner and question reader have no counterpart.
 
-Format 1 taught a name against the detector and the crop alone. Today's codes would outvote it, being sure of
-the thing's ordinary name, so a model with taught names also gets `_strengthened` vectors and `_naming`.
+Format 1 named a thing from the detector and a crop alone. Today's naming also reads the codebooks, which
+would outvote a taught name with the thing's ordinary one. So a model with taught names has their vectors
+strengthened, and weighs its sources as format 1 did.
 """
 
 import hashlib
@@ -33,14 +33,14 @@ _TRUST = (1.0, 1e-6, 1e-6, 1.4)
 
 
 class Saved(NamedTuple):
-    """A model as it is stored."""
+    """A model's config and weights, as they are stored."""
 
     config: ModelConfig
     weights: dict[str, Tensor]  # on the CPU
 
 
 def migrate(old: Saved, shipped: Saved) -> Saved:
-    """`old` in the format of `shipped`. Neither is changed."""
+    """The format 1 model `old` in the format of `shipped`, which supplies what it lacks."""
     names, words = _words(old, shipped)
     options = shipped.config.options | {"names": names}
     weights = shipped.weights | words
@@ -60,12 +60,13 @@ def migrate(old: Saved, shipped: Saved) -> Saved:
 
 
 def digest(weights: Mapping[str, Tensor], prefix: str) -> str:
-    """Of the tensors whose keys begin with `prefix`."""
+    """A short SHA-256 of the tensors whose keys begin with `prefix`."""
     tensors = (weights[key].detach().numpy().tobytes() for key in sorted(weights) if key.startswith(prefix))
     return hashlib.sha256(b"".join(tensors)).hexdigest()[:16]
 
 
 def _part(weights: Mapping[str, Tensor], prefix: str, renamed: str) -> dict[str, Tensor]:
+    """The tensors whose keys begin with `prefix`, under `renamed` instead. KeyError if there are none."""
     part = {renamed + key.removeprefix(prefix): weights[key] for key in weights if key.startswith(prefix)}
     if not part:
         raise KeyError(prefix)
@@ -90,7 +91,7 @@ def _words(old: Saved, shipped: Saved) -> tuple[list[str], dict[str, Tensor]]:
 
 
 def _strengthened(vectors: Tensor, shipped: Mapping[str, Tensor]) -> Tensor:
-    """The detector's vectors (names, TEXT_DIM), with each taught one moved on the way that it has come."""
+    """The detector's name vectors (names, TEXT_DIM), each moved further in the way that teaching moved it."""
     known = shipped["words.detector"]
     # A new name's own vector is not stored, and the mean of all names stands in for it.
     lessons = vectors - torch.cat([known, known.mean(0).expand(len(vectors) - len(known), -1)])
@@ -109,7 +110,7 @@ def _naming(shipped: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 
 def _colors(weights: Mapping[str, Tensor], codebooks: int) -> dict[str, Tensor]:
-    """A colour head reads only the codes that it was trained on, so their encoder and codebooks come too."""
+    """The old colour head under today's keys, with the encoder and the first `codebooks` that it reads."""
     quantizer = _part(weights, "appearance.quantizer.", "vq_fusion.color_quantizer.")
     return (
         _part(weights, "appearance.color_encoder.", "vq_fusion.color_encoder.")
@@ -119,6 +120,7 @@ def _colors(weights: Mapping[str, Tensor], codebooks: int) -> dict[str, Tensor]:
 
 
 def _judges(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The old pointing networks under today's keys, without the input that today's lack."""
     judges = _part(weights, _JUDGES, "pointing.judges.")
     for key in (key for key in list(judges) if key.endswith(".entry.0.weight")):
         judges[key] = torch.cat([judges[key][:, :_FAMILIARITY], judges[key][:, _FAMILIARITY + 1 :]], 1)

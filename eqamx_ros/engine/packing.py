@@ -1,4 +1,4 @@
-"""Turn a model's folder into a form that holds its frozen encoders too."""
+"""Export a model together with its frozen encoders, as a bundle or as `torch.export` programs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ _QUESTIONS = ("what is that", "how many red things are left of the pitcher")
 
 
 def pack_bundle(folder: Path, out: Path, encoders: Path | None = None) -> None:
-    """One TorchScript file, which `Engine.load` takes."""
+    """Write the model in `folder` and its encoders as one TorchScript file, which `Engine.load` takes."""
     model = _eager_model(folder, encoders)
     write_bundle(
         out, model.config, model.network, model.towers, model.names, model.showings, model.mask_tower()
@@ -36,7 +36,10 @@ def pack_bundle(folder: Path, out: Path, encoders: Path | None = None) -> None:
 
 
 def pack_programs(folder: Path, out: Path, encoders: Path | None = None) -> None:
-    """A folder of `torch.export` programs, each checked against eager torch on the demo's pictures."""
+    """Write the model in `folder` and its encoders as a folder of `torch.export` programs.
+
+    Each is checked against eager torch on the demo's pictures.
+    """
     model = _eager_model(folder, encoders)
     towers = tower_programs(model.towers, towers_in(model.config.encoders))
     programs = chain(reader_programs(model.network), network_programs(model), towers)

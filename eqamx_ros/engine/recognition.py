@@ -1,6 +1,7 @@
-"""Whether two crops show the same object: they must resemble each other more than they do ordinary things.
+"""Judge whether two crops show the same object.
 
-Any two red things or any two cans are much alike, so a plain threshold on likeness would fit few objects.
+Any two red things or any two cans are much alike, so no fixed threshold on a cosine suits all objects. Two
+crops must resemble each other more than they do the cohort, a set of ordinary things that the model keeps.
 """
 
 from typing import Any, NamedTuple
@@ -31,7 +32,7 @@ class CropVectors(NamedTuple):
 
 
 class DescribedCrop(NamedTuple):
-    """A description, and how ordinary it is."""
+    """A crop's vectors, and how closely the cohort matches each."""
 
     description: CropVectors
     ordinary: tuple[float, ...]  # for each of its vectors, the mean cosine with the nearest in the cohort
@@ -39,7 +40,7 @@ class DescribedCrop(NamedTuple):
 
 
 def describe(segment: Segment) -> CropVectors:
-    """The vectors of a crop."""
+    """The vectors by which a crop is compared, each taken within its rough mask where it can be."""
     inside = segment.logits.sigmoid()[None]
     features = (segment.patches * functional.adaptive_avg_pool2d(inside, GRID)).sum((1, 2))
     core = functional.avg_pool2d(inside, 5, 1, 2).flatten() ** 3  # the outline is mixed with the background
@@ -47,14 +48,14 @@ def describe(segment: Segment) -> CropVectors:
 
 
 class Recognizer:
-    """`cohort` is a `Cohort`, eager or TorchScript, on any device."""
+    """Compares crops. `cohort` is a `Cohort` module, eager or TorchScript, on any device."""
 
     def __init__(self, cohort: Any, weights: Recognition) -> None:
         self.weights = weights
         self._cohort = [getattr(cohort, name).cpu().float() for name in CropVectors._fields]
 
     def appearance(self, segment: Segment, grey: bool = False) -> DescribedCrop:
-        """`grey` is for a picture without colour."""
+        """A crop's vectors and their cosines with the cohort. `grey` says that its camera has no colour."""
         description = describe(segment)
         cosines = (table @ vector for table, vector in zip(self._cohort, description, strict=True))
         return DescribedCrop(
@@ -62,7 +63,7 @@ class Recognizer:
         )
 
     def match_logit(self, shown: DescribedCrop, seen: DescribedCrop) -> float:
-        """The log odds that the two are one object."""
+        """The log odds that a taught crop and a seen one show the same object."""
         cues = zip(shown.description, seen.description, shown.ordinary, seen.ordinary, strict=True)
         features, look, colors = (float(a @ b) - (usual + other) / 2 for a, b, usual, other in cues)
         weights = self.weights
@@ -71,7 +72,11 @@ class Recognizer:
 
 
 def _colors(pixels: Tensor, weights: Tensor) -> Tensor:
-    """Chroma is a ratio of channels, which shade does not change."""
+    """The root of a histogram of brightness and chroma, as a unit vector.
+
+    `pixels` is uint8 (side, side, 3), and `weights` is (side * side,). Chroma is a ratio of channels, which
+    shade does not change.
+    """
     red, green, blue = (pixels.float() + _BLACK).log().flatten(0, 1).T
     redness, blueness = (
         _binned(torch.tanh(_CHROMA_GAIN * ratio), *_CHROMA_BINS)
@@ -83,4 +88,5 @@ def _colors(pixels: Tensor, weights: Tensor) -> Tensor:
 
 
 def _binned(values: Tensor, centres: Tensor, blur: float) -> Tensor:
+    """(n, bins) the share of each of `values` (n,) in each bin, under a Gaussian of width `blur`."""
     return (-(((values[:, None] - centres) / blur) ** 2) / 2).softmax(1)

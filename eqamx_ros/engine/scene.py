@@ -63,7 +63,7 @@ class Scene:
         tracks: Tracks,
         segmenter: Segmenter,
     ) -> "Scene":
-        """Copies to the host what is needed to report the objects."""
+        """A scene of these objects, with a copy on the host of what is needed to report them."""
         return cls(
             frames,
             poses,
@@ -87,7 +87,7 @@ class Scene:
 
     @cached_property
     def objects_with_depth(self) -> SceneObjects:
-        """`objects`, with the points of each camera that has depth. Only a question needs them."""
+        """`objects`, with the grid of 3D points of each camera that has depth filled in."""
         around = self.objects.surroundings
         points = around.points.clone()
         for at, frame in enumerate(self.frames[view] for view in VIEW_ORDER if view in self.frames):
@@ -96,18 +96,18 @@ class Scene:
         return self.objects._replace(surroundings=around._replace(points=points))
 
     def row(self, object_id: int) -> int:
-        """The number of the object that has this id."""
+        """The row in `objects` of the object that has this id."""
         return self.tracks.ids.index(object_id)
 
     def segment(self, view: str, box: Box) -> Segment:
-        """The crop of a box in the caller's pixels, with its features and its mask. Each is made once."""
+        """The crop of `box` (the caller's pixels) with its features and rough mask. Each is made once."""
         if (view, box) not in self.segments:
             frame = self.frames[view]
             self.segments[view, box] = self.segmenter(frame.rgb, frame.in_own_pixels(box))
         return self.segments[view, box]
 
     def mask(self, view: str, box: Box) -> Mask:
-        """The pixels (height, width) of the caller's picture that show the object in `box`."""
+        """Boolean (height, width): which pixels of the caller's picture show the object in `box`."""
         frame = self._frame(view)
         box = checked_box(box, frame.size)
         if (view, box) not in self.outlines:
@@ -116,7 +116,7 @@ class Scene:
         return paste_mask(logits, window * frame.size, frame.size)
 
     def solid(self, view: str, box: Box) -> Solid | None:
-        """The points and the oriented box of the object in `box`, with depth enough. Each is fitted once."""
+        """The points and oriented box of the object in `box`, or None with too little depth."""
         frame = self._frame(view)
         if frame.depth is None or frame.intrinsics is None:
             return None
@@ -131,7 +131,7 @@ class Scene:
         return self.frames[view]
 
     def pixel_boxes(self, number: int) -> dict[str, Box]:
-        """An object's box in each view that sees it, the robot's own view first."""
+        """Object `number`'s box in the caller's pixels, for each view that sees it, the robot's first."""
         seen = ((view, VIEWS.index(view)) for view in LEAD_ORDER)
         return {
             view: tuple(self.frames[view].to_pixels(self.boxes[number, at]).tolist())
@@ -140,7 +140,10 @@ class Scene:
         }
 
     def ground(self, number: int, role: Role, label: str, color: str, score: float) -> list[GroundedObject]:
-        """One entry for each view that sees the object. Only a colour camera gives a thing its `color`."""
+        """Object `number` as entries of an answer, one for each view that sees it.
+
+        `color` is dropped for a person, and for an object that only grey cameras see.
+        """
         boxes, entries = self.pixel_boxes(number), []
         if self.objects.person[number] > 0 or all(self.frames[view].grey for view in boxes):
             color = ""  # that of a person's box is the clothes', and "black person" would say something else
@@ -151,7 +154,10 @@ class Scene:
         return entries
 
     def _place(self, view: str, box: Box, closely: bool) -> tuple[Triple, Triple] | None:
-        """The centre and the size along the optical frame's axes. `closely` takes the centre from a mask."""
+        """The centre and the size in metres, along the optical frame's axes, or None without depth.
+
+        With `closely`, the centre comes from the object's mask and not from its box.
+        """
         depth, intrinsics = self.frames[view].depth, self.frames[view].intrinsics
         if depth is None or intrinsics is None:
             return None
@@ -161,7 +167,7 @@ class Scene:
         return place
 
     def gestures(self) -> tuple[Gesture, ...]:
-        """The pointing and the gaze that each view shows."""
+        """The rays of pointing and of gaze that are more likely than not, in the caller's pixels."""
         found = []
         for view, (pose, *_) in self.poses.items():
             gesture = pose.gesture

@@ -1,4 +1,4 @@
-"""Mend a misheard or mistyped name, where the vocabulary leaves little doubt about what was meant.
+"""Correct a misheard or mistyped name, where the vocabulary leaves little doubt about what was meant.
 
 Any name at all may be asked about, so a word that could be another thing ("rug" for "mug") is left alone.
 """
@@ -34,7 +34,10 @@ _ALIKE = 0.88  # allows a long word one wrong letter
 
 
 def respell(name: str, vocabulary: frozenset[str], proper: Container[str]) -> str:
-    """The singular `name` as the vocabulary has it. `proper` words are in a dictionary, so no slips."""
+    """The singular `name` as `vocabulary` spells it, or unchanged if it is near no name there.
+
+    Words in `proper` are in a dictionary, so they are corrected only if they are listed homophones.
+    """
     joined, words = _index(vocabulary)
     if name in vocabulary or not name:
         return name
@@ -62,7 +65,7 @@ def _respell_word(word: str, words: dict[str, str], proper: bool) -> str:
 
 @lru_cache(maxsize=2)
 def _index(vocabulary: frozenset[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """Each name under its bare letters, and the sound of each of the names' words."""
+    """The names keyed by their bare letters, and a phonetic spelling of each word in them."""
     names = sorted(vocabulary)
     return {_letters(name): name for name in names}, {word: _sound(word) for word in " ".join(names).split()}
 

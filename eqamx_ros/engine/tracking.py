@@ -1,4 +1,9 @@
-"""Give an object the id that it had in the scene before, although it was hidden or the camera has turned."""
+"""Recognise the objects of earlier scenes in a new one, by their places and their features.
+
+`Tracks` carries ids along a chain of scenes, through occlusion and camera motion. A `Trace` finds one object
+of any earlier scene again, so that "it" means that object or nothing. Boxes are in picture units: lengths
+from the picture's centre, divided by the root of its area.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -30,7 +35,7 @@ _SAME_PLACE_UNALIGNED = 0.4  # IoU for a trace, which does not allow for the cam
 
 
 class _Sightings(NamedTuple):
-    """Boxes of one view. Each field has a row for each."""
+    """The objects that one view sees or has lately lost. Each field has a row for each."""
 
     ids: NDArray[np.int64]  # or, until those are given out, the objects' rows
     boxes: Floats  # (4,) in picture units
@@ -46,7 +51,7 @@ class _Sightings(NamedTuple):
 
 @dataclass(frozen=True)
 class Tracks:
-    """What a scene knows of which object is which. It does not change."""
+    """The ids of a scene's objects, and what is needed to carry them into the next scene."""
 
     ids: tuple[int, ...] = ()  # of each row of the scene's objects; -1 for an invalid one
     views: Mapping[str, _Sightings] = field(default_factory=dict)  # the present things, and the lost ones
@@ -55,7 +60,11 @@ class Tracks:
     def follow(
         self, objects: SceneObjects, detections: Mapping[str, Detections], thresholds: Thresholds
     ) -> "Tracks":
-        """The tracks of the next scene. A view that it lacks keeps its own, for when the camera is back."""
+        """The tracks of the next scene, whose `objects` were fused from these `detections`, by view.
+
+        Objects are matched one to one with the known ones, and the rest get new ids. A view that the scene
+        lacks keeps its sightings, for when the camera is back.
+        """
         thing = objects.thing.sigmoid().cpu().numpy()
         present = {view: _sightings(objects, VIEWS.index(view), found) for view, found in detections.items()}
         earlier = {view: _aligned(old, present[view]) for view, old in self.views.items() if view in present}
@@ -160,12 +169,12 @@ def _sightings(objects: SceneObjects, view: int, detections: Detections) -> _Sig
 
 
 def _likeness(old: _Sightings | _Snapshot, new: _Sightings | _Snapshot) -> Floats:
-    """(old, new) cosines. Both encoders must see the likeness."""
+    """(old, new) the lower of the two cosines, of OWL-ViT's vectors and of DINOv2's features."""
     return np.asarray(np.minimum(old.vectors @ new.vectors.T, old.patches @ new.patches.T))
 
 
 def _merits(old: _Sightings, new: _Sightings, thresholds: Thresholds) -> Floats:
-    """(old, new): how much speaks for two boxes being one object, and 0 if they cannot be."""
+    """(old, new) the score of matching two boxes, and 0 if they cannot be one object."""
     likeness, place = _likeness(old, new), iou(old.boxes, new.boxes)
     stayed = (place > _SAME_PLACE) & (likeness > thresholds.same_look_in_place)
     moved = (likeness > thresholds.same_look) & np.outer(old.thing > _LIKELY, new.thing > _LIKELY)
@@ -175,7 +184,7 @@ def _merits(old: _Sightings, new: _Sightings, thresholds: Thresholds) -> Floats:
 
 
 def _aligned(old: _Sightings, new: _Sightings) -> _Sightings:
-    """The earlier boxes where the camera's motion has put them. Boxes that look alike show that motion."""
+    """`old` with its boxes moved by the camera's motion, as estimated from the boxes that look alike."""
     if not len(old.ids):
         return old
     likeness = _likeness(old, new) * np.outer(~old.person & (old.missed == 0), ~new.person)
@@ -196,12 +205,13 @@ def _aligned(old: _Sightings, new: _Sightings) -> _Sightings:
 
 
 def _warped(boxes: Floats, motion: Floats) -> Floats:
+    """Boxes (n, 4) under the homography `motion` (3, 3)."""
     corners = cv2.perspectiveTransform(boxes.reshape(-1, 2, 2), motion)
     return np.asarray(np.sort(corners, axis=1).reshape(-1, 4))
 
 
 def _merged(old: _Sightings | None, new: _Sightings) -> _Sightings:
-    """The present boxes, and the likely things that are gone or half hidden, as they last looked."""
+    """The present sightings, and the earlier ones of likely things that are now gone or half hidden."""
     if old is None:
         return new
     now = (old.ids[:, None] == new.ids) @ new.thing

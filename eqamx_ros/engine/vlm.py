@@ -47,7 +47,10 @@ class Vlm:
             self._processor.image_processor.do_image_splitting = False
 
     def complete(self, answer: Answer, frames: Mapping[str, ViewPicture], question: str) -> Answer:
-        """Give a value to an answer that has only referents. With none, the whole picture is shown."""
+        """`answer`, which has only its referents, with the model's reply to `question` as its value.
+
+        The model sees a crop round the referents, or with none the whole picture.
+        """
         said, chance = self.ask(_shown(answer, frames), question)
         value = (
             re.split(r"(?<=[.!?])\s|\n", said.strip().removeprefix("Answer:").strip())[0].rstrip(".!").strip()
@@ -64,7 +67,7 @@ class Vlm:
 
     @torch.no_grad()
     def ask(self, rgb: Rgb, question: str) -> tuple[str, float]:
-        """The model's likeliest words, and their probability."""
+        """The model's greedy reply to `question` about `rgb` (H, W, 3), and the probability of its tokens."""
         # Angle brackets could spell one of the model's own tokens.
         text = f"{re.sub('[<>]', ' ', question).strip().rstrip('?')}? {_INSTRUCTION}"
         turn = {
@@ -93,7 +96,7 @@ class Vlm:
 
 
 def _shown(answer: Answer, frames: Mapping[str, ViewPicture]) -> Rgb:
-    """The referents with a margin, from the colour view in which they are largest."""
+    """A crop round the answer's objects, from the view in which they are largest, in colour if any is."""
     if not answer.objects:
         return next(frames[view].rgb for view in LEAD_ORDER if view in frames)
     crops = {}

@@ -1,1 +1,1 @@
-"""Metrics, bag replay, reports and benchmarks."""
+"""Scoring, reports, baselines, bags and replay."""

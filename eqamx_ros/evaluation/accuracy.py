@@ -13,7 +13,7 @@ _RESAMPLES = 1000
 
 
 def share(verdicts: Iterable[bool | None]) -> dict[str, Any]:
-    """How many of the decided verdicts hold: `count`, `total`, and `share` (None of none)."""
+    """The `count` of true verdicts, the `total` that are not None, and their ratio `share`, or None."""
     decided = [bool(verdict) for verdict in verdicts if verdict is not None]
     return {
         "share": sum(decided) / len(decided) if decided else None,
@@ -23,7 +23,10 @@ def share(verdicts: Iterable[bool | None]) -> dict[str, Any]:
 
 
 def task_accuracy(predictions: Sequence[Prediction]) -> dict[str, Any]:
-    """Mean recall over the answers that occur often enough; plain accuracy when none does."""
+    """One task's macro accuracy with its interval, and its plain accuracy.
+
+    Macro accuracy is the mean recall over the answers that occur often enough, or the plain one if none does.
+    """
     occurrences = Counter(item.wanted for item in predictions if item.expected.answers)
     frequent = {answer for answer, count in occurrences.items() if count >= MIN_OCCURRENCES}
     counted = [item for item in predictions if item.wanted in frequent] or predictions
@@ -43,9 +46,10 @@ def task_accuracy(predictions: Sequence[Prediction]) -> dict[str, Any]:
 def mean_with_interval(
     values: Sequence[float], scenes: Sequence[str], classes: Sequence[str] | None = None
 ) -> tuple[float, list[float] | None]:
-    """The mean of the classes' means, and its 95% percentile bootstrap interval (None for one scene).
+    """The mean of `values`, and its 95% percentile bootstrap interval (None for one scene).
 
-    Scenes are drawn whole, because questions about one scene fail together.
+    `scenes` and `classes` label each value. With `classes`, it is the mean of the classes' means. Scenes are
+    drawn whole, because questions about one scene fail together.
     """
     numbers = np.asarray(values, dtype=float)
     scene_of = np.unique(scenes, return_inverse=True)[1]

@@ -11,7 +11,7 @@ from eqamx_ros.evaluation.results import EvalRun
 
 @dataclass(frozen=True)
 class RunComparison:
-    """Questions are pairs of indices into the old run's records and the new one's."""
+    """Two runs and their differences. A question is a pair of indices into their `records`."""
 
     old: EvalRun
     new: EvalRun
@@ -22,7 +22,7 @@ class RunComparison:
 
 
 def compare_runs(old: EvalRun, new: EvalRun) -> RunComparison:
-    """Pair the questions that both runs asked."""
+    """Pair the questions that both runs asked, and find those that were fixed and broken."""
     before, after = _indices(old), _indices(new)
     shared = [(before[key], index) for key, index in after.items() if key in before]
     if not shared:

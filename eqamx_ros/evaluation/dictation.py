@@ -36,7 +36,7 @@ class Dictation:
             self._whisper: Any = WhisperForConditionalGeneration.from_pretrained(folder)
 
     def __call__(self, text: str) -> str:
-        """What the recogniser makes of `text`."""
+        """The transcript of `text`, once it has been spoken and recognised."""
         sound = self._processor(self._speak(text), sampling_rate=_RATE, return_tensors="pt").input_features
         english = {"language": "en"} if self._whisper.generation_config.is_multilingual else {}
         tokens = self._whisper.generate(sound, max_length=_MOST_TOKENS, **english)

@@ -18,7 +18,7 @@ _SURE_FIGURES = {
 
 @dataclass(frozen=True)
 class FigureTable:
-    """The first column names the rows."""
+    """A table of text, whose first column names the rows."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -30,17 +30,17 @@ def percent(value: float | None) -> str:
 
 
 def fraction(result: Metrics) -> str:
-    """A share with its sample size."""
+    """A result of `accuracy.share` as text, such as "75.0% (3/4)"."""
     return f"{percent(result['share'])} ({result['count']}/{result['total']})" if result["total"] else "-"
 
 
 def span(interval: Sequence[float] | None) -> str:
-    """A confidence interval in percent."""
+    """A confidence interval of shares as percentages, such as "61.0 to 78.5"."""
     return f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}" if interval else "-"
 
 
 def duration(seconds: float) -> str:
-    """Seconds, or milliseconds when short."""
+    """A time as text, in seconds or, when it is under one, in milliseconds."""
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
 
 
@@ -79,7 +79,7 @@ def headline(metrics: Metrics) -> dict[str, str]:
 
 
 def task_table(metrics: Metrics) -> FigureTable:
-    """A row for each task."""
+    """Each task's macro accuracy, interval and plain accuracy."""
     rows = [
         [task, percent(result["macro_accuracy"]), span(result["interval"]), fraction(result["accuracy"])]
         for task, result in metrics["tasks"].items()
@@ -122,7 +122,7 @@ def print_summary(metrics: Metrics, console: Console) -> None:
 
 
 def print_tables(tables: Iterable[FigureTable], console: Console) -> None:
-    """Print those that have rows."""
+    """Print each table that has rows."""
     for table in (table for table in tables if table.rows):
         columns = (rich.table.Column(plain(name)) for name in table.header)
         drawn = rich.table.Table(*columns, box=rich.box.SIMPLE_HEAD)

@@ -83,6 +83,7 @@ def _accuracy(scored: Sequence[Prediction]) -> Metrics:
 
 
 def _ambiguity(labelled: Sequence[Prediction]) -> Metrics:
+    """The share of questions that are labelled ambiguous, and how often the model says so of each kind."""
     pairs = [
         (item.expected.status == Status.AMBIGUOUS, item.answer.status == Status.AMBIGUOUS)
         for item in labelled
@@ -109,7 +110,11 @@ def _breakdown(scored: Sequence[Prediction], key: Callable[[Prediction], str]) -
 
 
 def _calibration(guessed: Sequence[Prediction]) -> Metrics:
-    """Confidence is the probability that the value is right, so best guesses count and lone boxes do not."""
+    """The expected calibration error of `confidence`, and its bins.
+
+    Confidence is the probability that the value is right, so best guesses count, and lines with only a box do
+    not.
+    """
     valued = [item for item in guessed if item.expected.answers and item.answer.value]
     confidence = np.array([item.answer.confidence for item in valued], dtype=float)
     right = np.array([item.guess_right for item in valued], dtype=float)
@@ -127,6 +132,8 @@ def _calibration(guessed: Sequence[Prediction]) -> Metrics:
 
 
 def _confusions(scored: Sequence[Prediction]) -> list[Metrics]:
+    """The commonest pairs of an expected and a given answer, by task."""
+
     def pair(item: Prediction) -> tuple[str, str]:
         if item.box_decides and item.value_right is not False:
             return "the labelled box", "another box" if item.answer.status == Status.ANSWERED else item.said

@@ -20,7 +20,7 @@ _ASKS_FOR_A_PLACE = re.compile(
 
 @dataclass(frozen=True)
 class Prediction:
-    """A verdict is None where the labels do not decide it."""
+    """An answer with its question's labels. Each verdict is None where the labels do not decide it."""
 
     answer: Answer
     expected: Expectation

@@ -17,7 +17,7 @@ _CHANGES_SHOWN = 40  # of each kind; with two pictures each, a page of a few meg
 
 
 def render_run(run: EvalRun) -> str:
-    """The report of one run."""
+    """The HTML report of one run."""
     latencies = [record["latency"] for record in run.records if record["latency"] is not None]
     return _template("run.html").render(
         metrics=run.metrics,
@@ -33,7 +33,7 @@ def render_run(run: EvalRun) -> str:
 
 
 def render_comparison(comparison: RunComparison) -> str:
-    """The report of what changed. Questions that have a picture come first."""
+    """The HTML report of the questions that changed between two runs, those with pictures first."""
 
     def shown(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
         old, new = comparison.old.pictures, comparison.new.pictures

@@ -1,4 +1,4 @@
-"""The folder that a run writes."""
+"""Write and read the `--out` folder of `eqamx eval` and `eqamx replay`."""
 
 import json
 import os
@@ -32,7 +32,7 @@ class EvalRun:
 def collect(
     stream: Iterable[tuple[Prediction, Mapping[str, Rgb]]], draw: bool = True
 ) -> tuple[list[Prediction], EvalRun]:
-    """Drain a stream of predictions, keeping no image but the gallery's."""
+    """All the predictions of a stream, and their run. With `draw`, it keeps pictures for the gallery."""
     predictions: list[Prediction] = []
     gallery = Gallery()
     for prediction, images in stream:
@@ -43,7 +43,7 @@ def collect(
 
 
 def check_folder(folder: Path, force: bool) -> None:
-    """Stop before the run, rather than after it, if its results could not be written."""
+    """Raise InputError if a run's results could not be written to `folder`, before the run starts."""
     refuse_overwrite(folder, force)
     check_replaceable(folder / "answers")
     had_gallery = os.path.lexists(folder / "gallery")
@@ -56,7 +56,10 @@ def check_folder(folder: Path, force: bool) -> None:
 def write_run(
     folder: Path, predictions: Sequence[Prediction], run: EvalRun, report: str, start: int = 0
 ) -> None:
-    """Write a run's files over an earlier run's. `metrics.json` comes last, and marks a whole run."""
+    """Write a run's files over an earlier run's. `metrics.json` comes last, and marks a whole run.
+
+    `report` is the HTML page, and `start` is when a replayed bag began, in nanoseconds.
+    """
     (folder / "metrics.json").unlink(missing_ok=True)
     for stale in (folder / "gallery").glob("question-*.jpg"):
         stale.unlink()
@@ -72,7 +75,7 @@ def write_run(
 
 
 def read_run(folder: Path) -> EvalRun:
-    """Read back what `write_run` wrote."""
+    """Read a folder that `write_run` wrote. Raises InputError if it is incomplete or damaged."""
     cure = "give the --out folder of eqamx eval or eqamx replay"
     if not (folder / "metrics.json").is_file():
         raise InputError(f"{folder} holds no metrics.json; {cure}")

@@ -21,7 +21,7 @@ _AMBIGUOUS_SUFFIX = "_ambiguous"
 
 
 class Scorable(Protocol):
-    """The `Engine`, or a baseline or ablation in its place."""
+    """Anything that answers about pictures: the `Engine`, or a baseline or ablation in its place."""
 
     def observe(self, images: Mapping[str, Rgb], /) -> Any:
         """Perceive a scene."""
@@ -32,7 +32,7 @@ class Scorable(Protocol):
 
 @dataclass(frozen=True)
 class SceneQuestions:
-    """The questions about one set of images, each with whether accuracy leaves it aside."""
+    """The questions about one set of images. Each is paired with whether accuracy leaves it out."""
 
     name: str
     images: Mapping[str, Path]
@@ -56,7 +56,10 @@ def score(
 def load_scenes(
     source: Path, *, split: str = "test", views: Collection[str] = VIEWS, limit: int | None = None
 ) -> list[SceneQuestions]:
-    """Group questions by their images, keeping only `views` and the first `limit` groups."""
+    """The questions of a file, or of a dataset's `split`, grouped by their images.
+
+    Only the images of `views` are kept, and only the first `limit` groups.
+    """
     if not views or set(views) - set(VIEWS):
         raise InputError(f"cannot use the views {','.join(views)!r}; choose from {','.join(VIEWS)}")
     groups = defaultdict(list)
@@ -88,7 +91,7 @@ def check_images(scenes: Iterable[SceneQuestions]) -> None:
 def predict(
     engine: Scorable, scenes: Iterable[SceneQuestions]
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
-    """Each prediction with its images. A scene is observed once, and let go before the next."""
+    """Ask `engine` every question, and yield each prediction with its images. One scene is held at a time."""
     for scene in scenes:
         yield from _predict_scene(engine, scene)
 

@@ -21,7 +21,10 @@ from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
 
 def load_reader(model: Path, known: Sequence[str], encoders: Path | None = None) -> Callable[[str], Request]:
-    """A model's reading of text, without its encoders for pictures."""
+    """A function from text to its `Request`, by the model in the folder `model` and the `known` names.
+
+    It loads no encoder for pictures.
+    """
     config = ModelConfig.read(model)
     if config.kind != GROUNDED:
         raise ModelError(
@@ -34,7 +37,7 @@ def load_reader(model: Path, known: Sequence[str], encoders: Path | None = None)
 
 
 def error_rate(said: Sequence[str], heard: Sequence[str]) -> float:
-    """Word errors for each word said, apart from letter case, punctuation and British spelling."""
+    """The word error rate of `heard` against `said`, apart from case, punctuation and British spelling."""
 
     def plain(text: str) -> str:
         words = " ".join(re.findall(r"\w+", text.lower().replace("'", "")))
@@ -44,7 +47,7 @@ def error_rate(said: Sequence[str], heard: Sequence[str]) -> float:
 
 
 def write_transcripts(path: Path, questions: Sequence[QuestionLine], heard: Sequence[str]) -> None:
-    """A question file with the same pictures and labels, which asks what was heard."""
+    """Write a question file with the pictures and labels of `questions`, and `heard` as their words."""
     lines = []
     for question, text in zip(questions, heard, strict=True):
         expected = question.expected

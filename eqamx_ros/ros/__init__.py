@@ -1,1 +1,1 @@
-"""The ROS 2 node: the only importer of rclpy."""
+"""The ROS 2 node."""

@@ -20,7 +20,7 @@ _RECENT_ANSWERS = 20
 
 
 class ModelState(NamedTuple):
-    """How the model is doing."""
+    """The model's device and queues, for the diagnostics."""
 
     device: str  # empty while it loads
     why_cpu: str  # empty on a GPU
@@ -29,7 +29,7 @@ class ModelState(NamedTuple):
 
 
 class Diagnostics:
-    """Counts answers, and reports cameras that fail and recover."""
+    """Publishes the node's health, and logs cameras that fail and recover."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -40,7 +40,7 @@ class Diagnostics:
         self._left_out: dict[str, str] = {}  # the views that are, and why
 
     def count(self, status: str, sentence: str, latency: float) -> None:
-        """Take note of one answer."""
+        """Add one answer to the statistics. `latency` is in seconds."""
         self._statuses[status] += 1
         if status not in (Status.REJECTED, Status.NO_IMAGES):  # those never reach the model
             self._latencies.append(latency)
@@ -54,7 +54,7 @@ class Diagnostics:
         model: ModelState,
         no_pose: str,
     ) -> None:
-        """Report once. `no_pose` is why the target frame cannot be reached, if it cannot."""
+        """Send one report. `no_pose` is why the target frame cannot be reached, or ""."""
         blind = not any(camera.live and not camera.fault for camera in cameras.values())
         report = DiagnosticArray(
             status=[self._model(model, _speech_problem(subscriptions.get("speech"), settings))]
@@ -129,6 +129,7 @@ def _speech_problem(speech: AdaptiveSubscription | None, settings: ParameterValu
 
 
 def _verdict(camera: CameraState | None, problem: str, slop: float, blind: bool) -> tuple[bytes, str]:
+    """A camera's diagnostic level and message. `blind` says that no camera at all is usable."""
     if camera is not None and camera.fault:
         return ERROR if blind and camera.fault != FROZEN else WARN, f"{camera.fault}, and is left out"
     if problem:

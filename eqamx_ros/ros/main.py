@@ -1,4 +1,4 @@
-"""The `eqa_node` executable. Its imports are late, so that a signal or a missing package is met calmly."""
+"""The `eqa_node` executable. It imports late, so that a signal or a missing package ends it cleanly."""
 
 import os
 import signal
@@ -35,7 +35,7 @@ def main(load_engine: "LoadEngine | None" = None) -> NoReturn:
 
 
 def explain(error: BaseException) -> EqaError:
-    """Why the node cannot run, with the cure."""
+    """An exception from starting the node, as one of our errors that gives the cause and the cure."""
     if isinstance(error, EqaError):
         return error
     if not isinstance(error, ImportError):

@@ -1,4 +1,4 @@
-"""Our types as ROS messages."""
+"""Convert answers, pictures, poses and clouds to ROS messages."""
 
 import array
 from typing import Any
@@ -44,7 +44,7 @@ def cloud_message(points: Floats, header: Header) -> PointCloud2:
 
 
 def pose_message(box: PlacedBox) -> Pose:
-    """The box's centre and axes."""
+    """A box's centre and orientation as a `Pose`."""
     turn = Quaternion(**dict(zip("xyzw", box.quaternion, strict=True)))
     return Pose(position=xyz(Point, box.center), orientation=turn)
 
@@ -59,7 +59,10 @@ def _octets(values: NDArray[Any]) -> "array.array[int]":
 
 
 def answer_message(question: AskedQuestion, reply: Reply, request_id: str, latency: float) -> msg.Answer:
-    """The answer, with each object and gesture under the header of its own image."""
+    """A reply as an `Answer`, with each object and gesture under the header of its own image.
+
+    `latency` is in seconds.
+    """
     answer = reply.answer
     headers = (
         {view: frame.message.header for view, frame in reply.moment.frames.items()} if reply.moment else {}

@@ -13,7 +13,7 @@ from eqamx_ros.ros.settings import SETTINGS, ParameterValues
 
 
 class Parameters:
-    """The current values. `apply` hears of each accepted change."""
+    """Declares the node's parameters, and holds their values. `apply` is called with each accepted change."""
 
     def __init__(self, node: Node, apply: Callable[[ParameterValues], None]) -> None:
         self.configured = False  # while true, only live settings may change

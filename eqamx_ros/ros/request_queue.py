@@ -1,4 +1,4 @@
-"""Questions between their arrival and their answer. Each gets exactly one."""
+"""Hold questions between their arrival and their answer, so that each gets exactly one."""
 
 import itertools
 import queue
@@ -28,7 +28,7 @@ _LONGEST_LINE = 1000  # past it, two go at a time, and so on: a flood must not f
 
 @dataclass(eq=False)
 class PendingQuestion:
-    """A question that is owed an answer."""
+    """A question that has arrived and is not yet answered."""
 
     question: AskedQuestion
     request_id: str
@@ -52,7 +52,10 @@ class RequestQueue:
     def take(
         self, question: AskedQuestion, request_id: str, moments: Callable[[], Sequence[Moment]], limit: int
     ) -> PendingQuestion:
-        """Queue a question, or answer it at once if the model need not or must not see it."""
+        """Queue a question for the worker, or refuse it at once: with `limit` waiting, or with no frames.
+
+        `moments` chooses its frames, and is called only if there is room.
+        """
         pending = PendingQuestion(question, request_id or f"eqa-{next(self._numbers)}")
         try:
             if len(self.waiting) >= limit:
@@ -112,7 +115,12 @@ class RequestQueue:
 
 
 class ResponsePacer:
-    """Lets one waiting response go in each period. Its timer runs only while any wait."""
+    """Spreads out the responses to a burst of service calls, one to each period.
+
+    A ROS client keeps ten unread responses by default, and loses the oldest when an eleventh arrives. A
+    caller that is still sending the rest of its burst reads none, so refusals must not come back as fast as
+    they can.
+    """
 
     def __init__(self, node: Node) -> None:
         self._line: deque[RosFuture] = deque()

@@ -100,11 +100,11 @@ SETTINGS: dict[str, Setting] = {
 
 
 def memory_of(settings: ParameterValues) -> Path:
-    """Where taught objects are kept."""
+    """The folder of taught objects: the parameter `memory`, or else one under ROS_HOME."""
     home = Path(os.environ.get("ROS_HOME") or "~/.ros")
     return Path(settings["memory"] or home / "eqamx_ros" / "memory").expanduser()
 
 
 def timing_of(settings: ParameterValues) -> Timing:
-    """The settings that the frame history needs."""
+    """The parameters that a `FrameBuffer` needs."""
     return Timing(**{name: settings[name] for name in vars(Timing())})

@@ -1,4 +1,4 @@
-"""A subscription that follows the type and the QoS of whatever publishes on its topic."""
+"""The node's inputs: subscriptions that follow the type and the QoS of whatever publishes on their topics."""
 
 import importlib
 import time
@@ -140,7 +140,10 @@ def open_subscriptions(
     now: Callable[[], int],
     hear: Callable[[Any], None],
 ) -> dict[str, AdaptiveSubscription]:
-    """Subscribe to each topic that is named. The keys are the parameters' names without "_topic"."""
+    """Subscribe to each topic that `settings` names, keyed by its parameter without "_topic".
+
+    Camera messages go into `buffer`, timed by `now` in nanoseconds, and speech goes to `hear`.
+    """
     subscriptions: dict[str, AdaptiveSubscription] = {}
 
     def listen(key: str, take: Callable[[Any], None], **options: Any) -> None:
@@ -183,7 +186,7 @@ def open_subscriptions(
 
 
 def listen_to_transforms(node: Node, transforms: TransformBuffer) -> dict[str, AdaptiveSubscription]:
-    """Subscribe to /tf and /tf_static, which are also the keys. It costs CPU, so only when it is needed."""
+    """Subscribe to /tf and /tf_static, keyed by those names, and feed `transforms` with them."""
     return {
         topic: AdaptiveSubscription(
             node,

@@ -54,7 +54,7 @@ class Worker:
         return self._thread.submit(job)
 
     def unload(self) -> None:
-        """Let go of the model, after the questions that are already waiting."""
+        """Free the model, after the questions that are already waiting."""
 
         def job() -> None:
             self._session, self._lookout, self.device = None, None, ""
@@ -103,7 +103,7 @@ class Worker:
 
 
 def why_on_cpu(requested: str) -> str:
-    """The cause, with its cure. `requested` is the parameter `device`. Call it once the model has loaded."""
+    """Why a loaded model runs on the CPU, with the cure. `requested` is the parameter `device`."""
     torch = sys.modules.get("torch")  # the model's own; importing it here would cost seconds
     if requested == "cpu":
         return "the parameter device is cpu"

@@ -22,7 +22,7 @@ Progress = Callable[[Sequence[int], str], Iterable[int]]
 
 @dataclass(frozen=True)
 class GenerationResult:
-    """What one run did."""
+    """How many scenes one call of `generate_split` rendered, and how many are still missing."""
 
     rendered: int
     missing: int  # scenes that other shards have yet to render

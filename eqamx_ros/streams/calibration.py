@@ -30,7 +30,10 @@ class CameraCalibration:
     baseline: float = 0.0  # metres along x from the optical frame to a stereo pair's second camera
 
     def undistort(self, points: Floats) -> Floats:
-        """Where (n, 3) points truly are that were placed with `matrix` alone. NaN beyond the lens's model."""
+        """Correct points (n, 3), in metres, that were deprojected with `matrix` alone, for the lens.
+
+        A point that lies beyond what the lens's model covers becomes NaN.
+        """
         if not self.distortion:
             return np.asarray(points + np.array([self.baseline, 0, 0]))
         seen, unit, still = (points[:, :2] / points[:, 2:])[:, None], np.eye(3), np.zeros(3)
@@ -50,9 +53,10 @@ class CameraCalibration:
 
 
 def read_calibration(info: Any, width: int, height: int, rectified: bool) -> CameraCalibration:
-    """The calibration of a picture of this size. Raises InputError if `info` cannot be that picture's.
+    """The calibration for a picture of `width` x `height`, from the `CameraInfo` message `info`.
 
-    A raw picture goes with K and D, and a rectified one with P. All three describe the whole sensor.
+    A raw picture goes with K and D, and a `rectified` one with P. All three describe the whole sensor. Raises
+    InputError if `info` cannot be that picture's.
     """
     raw, projection = _array(info, "k").reshape(3, 3), _array(info, "p").reshape(3, 4)
     projected = bool(projection[0, 0]) and (rectified or not raw[0, 0])
@@ -92,6 +96,7 @@ def _to_picture(info: Any, sensor: tuple[int, int], width: int, height: int) -> 
 
 
 def _distortion(info: Any) -> tuple[str, tuple[float, ...]]:
+    """The lens's model, and its coefficients padded to that model's full number."""
     coefficients, name = np.trim_zeros(_array(info, "d"), "b"), info.distortion_model.lower()
     if not coefficients.size and _SYNONYMS.get(name, name) != "equidistant":  # which bends even with zeros
         return "plumb_bob", ()

@@ -66,7 +66,7 @@ def check_image(message: Any) -> None:
 
 
 def decode_image(message: Any) -> Rgb:
-    """The picture in RGB. A grey camera gives three equal channels."""
+    """An image message as uint8 (H, W, 3) RGB. A grey camera gives three equal channels."""
     if is_compressed(message):
         return _decode_compressed(message)
     if message.encoding.lower() in SEMI_PLANAR:
@@ -75,7 +75,7 @@ def decode_image(message: Any) -> Rgb:
 
 
 def plain_image(pixels: NDArray[Any], encoding: str) -> Any:
-    """Native-endian (height, width, channels) values with the fields of an `Image`, without padding."""
+    """An object with the fields of an `Image`, which holds `pixels` (height, width, channels)."""
     data = np.ascontiguousarray(pixels).reshape(-1).view(np.uint8)
     height, width = pixels.shape[:2]
     return SimpleNamespace(

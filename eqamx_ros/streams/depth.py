@@ -1,4 +1,4 @@
-"""`sensor_msgs/Image` and `compressedDepth` messages as metres."""
+"""Decode `sensor_msgs/Image` and `compressedDepth` messages to metres."""
 
 import struct
 from typing import Any
@@ -30,7 +30,7 @@ def check_depth(message: Any) -> None:
 
 
 def decode_depth(message: Any) -> Depth:
-    """Depth from integer millimetres or float metres. Zero, negative and infinite values are unknown."""
+    """A depth message as float32 (H, W) metres, with NaN for zero, negative and infinite values."""
     values = _stored_values(message)
     metres = values.astype(np.float32)
     if values.dtype.kind != "f":
@@ -68,7 +68,12 @@ def _decompress(message: Any) -> NDArray[Any]:
 
 
 def decode_rvl(data: bytes) -> NDArray[np.uint16]:
-    """The (height, width) values of a stream. Raises InputError if it is not whole."""
+    """The uint16 (height, width) values of an RVL stream. Raises InputError if it is not whole.
+
+    RVL is `compressedDepth`'s lossless codec (Wilson, "Fast lossless depth image compression", 2017). After
+    the width and the height, the stream is a list of numbers: a count of zero pixels, a count of other
+    pixels, the difference of each of those from the one before, and so on in turn.
+    """
     if len(data) < _SIZE.size + 4:
         raise InputError(_DAMAGED)
     width, height = _SIZE.unpack_from(data)
@@ -91,7 +96,10 @@ def decode_rvl(data: bytes) -> NDArray[np.uint16]:
 
 
 def _numbers(data: bytes) -> NDArray[np.int64]:
-    """Each half-byte is an octal digit, the lowest first, with its top bit set if another follows."""
+    """The numbers in an RVL stream.
+
+    Each half-byte is an octal digit, the lowest first, with its top bit set if another follows.
+    """
     words = np.frombuffer(data, np.uint8, len(data) // 4 * 4).reshape(-1, 4)[:, ::-1]  # little-endian
     digits = np.stack([words >> 4, words & 15], axis=-1).ravel()
     ends = np.flatnonzero(digits < 8)

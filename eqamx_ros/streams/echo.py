@@ -44,7 +44,7 @@ class _Sentence:
 
 
 class EchoFilter:
-    """Remembers what the robot has said lately. Times are nanoseconds."""
+    """Remembers what the robot has said lately. `now` is nanoseconds on a clock that never jumps."""
 
     def __init__(self) -> None:
         self._said: deque[_Sentence] = deque(maxlen=16)
@@ -59,7 +59,7 @@ class EchoFilter:
         self._unheard = [*self._unheard, now][:_UNHEARD]
 
     def is_echo(self, text: str, now: int, wake_words: Collection[str] = ()) -> bool:
-        """Whether all of `text` is the robot's own voice."""
+        """Whether all of `text` is the robot's own voice. With one of `wake_words` added, it is not."""
         heard, recent = words_of(text), self._recent(now)
         said = [word for sentence in recent for word in sentence.words]
         if not heard or not said or len(heard) > 2 * len(said) + 1 or _adds_to(heard, said, wake_words):
@@ -125,11 +125,12 @@ def _is_choice(heard: list[str], offer: list[str]) -> bool:
 
 
 def _holds(words: list[str], run: list[str]) -> bool:
+    """Whether `run` occurs in `words` without a gap."""
     return f" {' '.join(run)} " in f" {' '.join(words)} "
 
 
 def _best_stretch(heard: list[str], said: list[str]) -> tuple[float, int]:
-    """How much `heard` sounds like the likest run of `said`, 0 to 1, and where that run ends."""
+    """The likeness in sound, 0 to 1, of `heard` and the closest run of `said`, and that run's end."""
     matcher, best = SequenceMatcher(None, "", _sounds(heard), autojunk=False), (0.0, 0)
     for length in range(max(1, min(len(heard) - 2, len(said))), len(heard) + 3):
         for end in range(len(said), length - 1, -1):
@@ -140,7 +141,7 @@ def _best_stretch(heard: list[str], said: list[str]) -> tuple[float, int]:
 
 
 def _sounds(words: list[str]) -> str:
-    """A rough spelling by ear, in which "I see" and "icy" agree."""
+    """A rough phonetic spelling, in which "I see" and "icy" agree."""
     text = "".join(words)
     for letters, sound in _SOUNDS.items():
         text = re.sub(letters, sound, text)

@@ -20,14 +20,17 @@ _RECTIFIED_TOPIC = re.compile(r"(?<![a-z])(rect(?!a)|undistort)")
 
 @dataclass(frozen=True)
 class CameraSetup:
-    """What a camera's messages do not say about it."""
+    """How a camera is mounted and whether its pictures are rectified, which its messages do not say."""
 
     mounting: Mounting = field(default_factory=Mounting)
     rectified: bool = False  # whether its pictures go with the CameraInfo's P, and not with K and D
 
     @classmethod
     def on(cls, topic: str, mounting: Mounting, lens: str) -> "CameraSetup":
-        """The camera on a topic. The lens "auto" is rectified if the name says so, as "image_rect" does."""
+        """The setup of the camera on `topic`. `lens` is "raw", "rectified" or "auto".
+
+        With "auto", it is rectified if the topic's name says so, as "image_rect" does.
+        """
         return cls(
             mounting, bool(_RECTIFIED_TOPIC.search(topic.lower())) if lens == "auto" else lens == "rectified"
         )
@@ -35,7 +38,7 @@ class CameraSetup:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One message, kept as it came: most are never looked at, so decoding waits."""
+    """One image or depth message, kept undecoded since most are never looked at. Times are nanoseconds."""
 
     message: Any
     stamp: int  # the camera's clock; zero when it gave none
@@ -45,7 +48,7 @@ class Frame:
 
     @functools.cached_property
     def thumbnail(self) -> Rgb:
-        """The picture, just large enough to tell whether anything moved."""
+        """The picture at (48, 64, 3), which is enough to tell whether anything moved."""
         return thumbnail_of(decode_image(self.message))
 
     @functools.cached_property
@@ -54,7 +57,7 @@ class Frame:
         return blindness(decode_image(self.message)) or (FROZEN if self.frozen else "")
 
     def upright(self) -> Rgb:
-        """The picture as a level camera would have taken it."""
+        """The decoded picture (H, W, 3), as a level camera would have taken it."""
         return self.camera.mounting.upright(decode_image(self.message))
 
 

@@ -1,4 +1,4 @@
-"""What the cameras have shown lately, and the moments of it that a question may be about."""
+"""Keep each camera's recent frames, and choose the moments that a question may be about."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ _INFOS = 4  # kept for each view, since several cameras may publish on one topic
 
 @dataclass(frozen=True)
 class Moment:
-    """One instant as the cameras saw it, by view, the leading view first."""
+    """The frames that the cameras took at one instant, by view, with their depth and calibration."""
 
     frames: dict[str, Frame]
     depth: dict[str, Frame | None] = field(default_factory=dict)  # None where a view's depth has stopped
@@ -30,7 +30,7 @@ class Moment:
 
     @property
     def lead(self) -> tuple[str, Frame]:
-        """The view that stands for the moment, and its frame."""
+        """The first view in LEAD_ORDER and its frame, whose stamp stands for the moment."""
         return next(iter(self.frames.items()))
 
     @property
@@ -39,12 +39,12 @@ class Moment:
         return {view: frame.fault for view, frame in self.frames.items() if frame.fault}
 
     def sighted(self) -> "Moment":
-        """The moment without those views. It may have no frames left."""
+        """The moment without its blind and frozen views. It may have no frames left."""
         return replace(self, frames={view: frame for view, frame in self.frames.items() if not frame.fault})
 
     @classmethod
     def of_images(cls, views: Sequence[str], images: Sequence[Any], now: int) -> "Moment":
-        """A moment made of a caller's own image messages."""
+        """A moment of a caller's own image messages, one for each of `views`. Raises InputError."""
         if len(views) != len(images) or len(set(views)) != len(views) or not set(views) <= set(VIEWS):
             raise InputError(f"give each image one view of its own, out of {', '.join(VIEWS)}")
         given = dict(zip(views, images, strict=True))
@@ -57,7 +57,7 @@ class Moment:
 
 @dataclass(frozen=True)
 class CameraState:
-    """How one camera is doing. Times are in seconds."""
+    """One camera's health, for the diagnostics. `rate` is in hertz, and times are in seconds."""
 
     live: bool
     rate: float
@@ -69,7 +69,7 @@ class CameraState:
 
 
 class FrameBuffer:
-    """The recent frames of every camera. `now` is always the receiver's clock: a node's, or a bag's."""
+    """The recent frames of every camera. `now` is nanoseconds on a node's clock, or a bag's."""
 
     def __init__(self, timing: Timing | None = None, setup: Mapping[str, CameraSetup] | None = None) -> None:
         self.timing = timing or Timing()

@@ -20,7 +20,10 @@ _ALIGN = "publish depth that is aligned with the picture"
 
 @dataclass(frozen=True)
 class DepthGeometry:
-    """The engine gets `depth` and `matrix`, which are those of an upright camera with a perfect lens."""
+    """One view's depth and calibration.
+
+    The engine gets `depth` and `matrix`, which are those of an ideal camera: upright, and with no distortion.
+    """
 
     depth: Floats  # (H, W) metres, NaN where unknown
     matrix: Floats  # (3, 3)
@@ -46,7 +49,10 @@ class DepthGeometry:
 
 
 def geometry_of(frame: Frame, rgb: Rgb, depth: Frame | None, info: Any) -> DepthGeometry:
-    """The geometry of a frame whose own pixels are `rgb`. Raises InputError if it cannot be trusted."""
+    """The geometry of `frame`, from its decoded picture `rgb`, its `depth` frame and its `CameraInfo`.
+
+    Raises InputError, with the cause, if either is missing or does not belong to the picture.
+    """
     if depth is None:
         raise InputError("no depth arrived within half a second of the picture; check the depth camera")
     if info is None:

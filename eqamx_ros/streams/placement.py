@@ -1,4 +1,4 @@
-"""Where an answer's objects are for an arm: boxes and points, in the frame that was asked for."""
+"""The 3D boxes and points of an answer's objects, in the coordinate frame that an arm works in."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +31,7 @@ class PlacedBox:
 
     @property
     def quaternion(self) -> tuple[float, ...]:
-        """`axes` as x, y, z, w."""
+        """The box's orientation as a quaternion x, y, z, w."""
         from pytransform3d import rotations  # slow to import, and needed only with depth
 
         return tuple(
@@ -45,12 +45,16 @@ class PlacedBox:
         return PlacedBox(self.item, frame, center, turn @ self.axes, self.extent, points)
 
     def pose(self) -> dict[str, Any]:
-        """Ready for `json.dumps`."""
+        """The `frame`, `position` and `orientation`, ready for `json.dumps`."""
         return {"frame": self.frame, "position": self.center.tolist(), "orientation": list(self.quaternion)}
 
 
 def standing_box(item: GroundedObject, solid: Solid | None, geometry: DepthGeometry, frame: str) -> PlacedBox:
-    """The oriented box in the camera's optical `frame`, from that of the upright picture, or InputError."""
+    """The referent's oriented box in the real camera's optical frame, whose name is `frame`.
+
+    `solid` is in the frame of the engine's ideal camera. Raises InputError if it is None, or off the
+    calibration.
+    """
     if solid is None:
         raise InputError("the depth image has too little of the referent; it may be shiny, clear or too near")
     center, *tips = geometry.to_optical(solid.center + _STEP * np.vstack([np.zeros(3), solid.axes.T]))
@@ -70,7 +74,7 @@ def aligned_box(item: GroundedObject, frame: str) -> PlacedBox:
 
 
 def pose_problem(present: Moment | None, target: str, transforms: TransformBuffer) -> str:
-    """Why a camera could give no pose in the frame `target` just now, or else ""."""
+    """Why the cameras' `present` frames could give no pose in the frame `target`, or else ""."""
     if present is None or not (target := target.lstrip("/")):
         return ""
     if not present.depth:

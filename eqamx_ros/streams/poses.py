@@ -1,4 +1,4 @@
-"""Find the few poses that were held, by pixel differences, so that the model need look only at those."""
+"""Find the few poses that a person held, by pixel differences, so that the model need look only at those."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ _CHANGED_CELLS = 6  # about the area of a hand across a room
 
 
 def earlier_poses(frames: Sequence[Frame], current: Frame) -> list[Frame]:
-    """A frame for each of the longest-held poses that differ from `current`, the newest first."""
+    """One of `frames` for each of the longest-held poses that differ from `current`, the newest first."""
     # A fixed grid picks the same frames for the next question, whose thumbnails and scores are then known.
     samples = {frame.arrival // _SAMPLING: frame for frame in frames if frame.arrival < current.arrival}
     held = {current: 0}  # each pose's last frame, and for how long it was held
@@ -40,11 +40,11 @@ def earlier_poses(frames: Sequence[Frame], current: Frame) -> list[Frame]:
 
 
 def moved(first: Frame, second: Frame) -> bool:
-    """Whether the two show different poses."""
+    """Whether anything the size of a distant hand differs between two frames."""
     return differ(first.thumbnail, second.thumbnail)
 
 
 def differ(first: Rgb, second: Rgb) -> bool:
-    """The same for two frames' thumbnails."""
+    """Whether anything the size of a distant hand differs between two thumbnails (48, 64, 3)."""
     changed = cv2.absdiff(first, second).max(axis=2) > _CHANGED_LEVELS
     return int(changed.sum()) >= _CHANGED_CELLS

@@ -16,7 +16,10 @@ _YUV_TO_RGB = np.column_stack([_BT601, -_BT601 @ (16, 128, 128)])
 
 
 def packed_pixels(message: Any, dtype: str, channels: int) -> NDArray[Any]:
-    """The (height, width, channels) values, as a view that skips the rows' padding."""
+    """An `Image`'s values as (height, width, channels) of `dtype`: a view that skips the rows' padding.
+
+    Raises InputError if the message's size, step and data disagree.
+    """
     height, width, step, data = _fields(message)
     kind = np.dtype(dtype).newbyteorder(">" if message.is_bigendian else "<")
     row = width * channels * kind.itemsize
@@ -53,7 +56,7 @@ def planes(message: Any, encoding: str) -> tuple[NDArray[np.uint8], NDArray[np.u
 
 
 def semi_planar_rgb(message: Any, encoding: str) -> Rgb:
-    """An nv12, nv21 or nv24 image in RGB."""
+    """An nv12, nv21 or nv24 `Image` as uint8 (H, W, 3) RGB."""
     brightness, pairs = planes(message, encoding)
     side, order = SEMI_PLANAR[encoding]
     yuv = np.dstack([brightness, pairs[..., order].repeat(side, 0).repeat(side, 1)])

@@ -44,7 +44,7 @@ class AskedQuestion:
 
 @dataclass(frozen=True)
 class Reply:
-    """An answer, with the moment and the cameras' own pictures that it is about, if any."""
+    """An answer with all that the node publishes beside it: its pictures, mask and 3D boxes."""
 
     answer: Answer
     moment: Moment | None = None
@@ -56,18 +56,18 @@ class Reply:
 
     @property
     def referent_box(self) -> PlacedBox | None:
-        """The one whose pose and points an arm is given."""
+        """The referent's box, whose pose and points an arm is given, if there is one."""
         return next((box for box in self.boxes if len(box.points)), None)
 
 
 def failure(question: AskedQuestion, status: Status, reason: str) -> Reply:
-    """The reply to a question that the model does not answer."""
+    """A reply with this `status`, and `reason` as its sentence, to a question that got no answer."""
     text = question.text[:MAX_QUESTION_CHARACTERS]
     return Reply(Answer(status, sentence=" ".join(reason.split()), question=text))
 
 
 def refusal(question: AskedQuestion, moments: Sequence[Moment]) -> Reply | None:
-    """The reply that needs no model, if the question is unfit or there is nothing to look at."""
+    """The reply to a question that is malformed or has no frames; None if the model should answer it."""
     try:
         check_question(question.text)
     except InputError as error:
@@ -79,7 +79,7 @@ def refusal(question: AskedQuestion, moments: Sequence[Moment]) -> Reply | None:
 
 
 def finished(question: AskedQuestion, reply: Reply) -> Reply:
-    """A deferred reply with the vlm's words. It touches no session, so any thread may call it."""
+    """A deferred `reply`, completed by the vlm. It touches no session, so any thread may call it."""
     if reply.answer._finish is None:
         return reply
     try:
@@ -109,7 +109,10 @@ class Session:
         self._conversations: dict[str, tuple[int, Answer]] = {}  # the last answer of each, and its time
 
     def answer(self, question: AskedQuestion, moments: Sequence[Moment]) -> Reply:
-        """Answer about the first moment, or an earlier gesture. A failure is a status, never an exception."""
+        """Answer about the first of `moments`, or about an earlier one if the gesture was clearer there.
+
+        `moments` is what `FrameBuffer.moments` gave. A failure is a status, never an exception.
+        """
         try:
             return refusal(question, moments) or self._reply(question, moments)
         except InputError as error:
@@ -119,7 +122,7 @@ class Session:
             return failure(question, Status.ERROR, f"Inference failed: {type(error).__name__}: {error}")
 
     def anticipate(self, moment: Moment, thorough: Collection[str] = ()) -> None:
-        """Do now what a question about this moment would need. `thorough` is that of `Engine.observe`."""
+        """Perceive `moment` now, so that a question about it need not. `thorough` is `Engine.observe`'s."""
         self.perceived = moment.frames  # first, so that frames which fail are not tried over and over
         if (sighted := moment.sighted()).frames:
             self._gesture_clarity(sighted)
@@ -150,6 +153,7 @@ class Session:
         return reply
 
     def _clearest(self, moments: Sequence[Moment]) -> Moment:
+        """The moment with the clearest pointing. An earlier one must be clearly better to win."""
         best = moments[0]
         for earlier in moments[1:]:
             to_beat = self._gesture_clarity(best.sighted()) + _CLEARER_BY
@@ -160,6 +164,7 @@ class Session:
         return best
 
     def _gesture_clarity(self, moment: Moment) -> float:
+        """How clearly somebody points in the leading view, 0 to 1. Recent poses are cached."""
         view, frame = moment.lead
         alike = (at for at, (pose, _) in enumerate(self._clarity) if not differ(pose, frame.thumbnail))
         if (at := next(alike, None)) is None:
@@ -171,7 +176,7 @@ class Session:
         return known[1]
 
     def _infer(self, question: AskedQuestion, whole: Moment, after: Answer | None) -> tuple[Answer, Reply]:
-        """The engine's answer, which is about upright pictures, and the reply in the cameras' own terms."""
+        """The engine's answer, in upright pictures' pixels, and the reply, in the cameras' own."""
         moment = whole.sighted()
         images = {view: decode_image(frame.message) for view, frame in moment.frames.items()}
         warnings = [f"the {view} camera {fault}, so it is left out" for view, fault in whole.faults.items()]
@@ -204,7 +209,7 @@ class Session:
         moment: Moment,
         geometries: dict[str, DepthGeometry],
     ) -> Reply:
-        """The reply with the referent's mask and the objects' boxes, by the first camera that places it."""
+        """`reply` with the referent's mask and the objects' 3D boxes, from the first camera with depth."""
         objects = reply.answer.objects
         lead = min((item for item in objects if item.id == objects[0].id), key=lambda item: not item.position)
         view, frame, mask = lead.view, moment.frames[lead.view], None

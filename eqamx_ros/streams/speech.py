@@ -1,4 +1,4 @@
-"""Which of the things that a microphone hears are questions for the robot."""
+"""Pick the questions for the robot out of what a speech recogniser publishes."""
 
 import re
 from collections.abc import Callable
@@ -44,7 +44,11 @@ _FILLER_PHRASE = re.compile(
 
 
 class Listener:
-    """Drops silence, talk that is not addressed to the robot, and the robot's own voice."""
+    """Drops a recogniser's inventions, talk that is not addressed to the robot, and the robot's own voice.
+
+    `steady_clock` gives nanoseconds that never jump. It times the echo and the wait for a reply, which take
+    real time whatever a simulator's clock does.
+    """
 
     def __init__(self, steady_clock: Callable[[], int], wake_phrase: str = "") -> None:
         self._steady_clock, self.wake_phrase = steady_clock, wake_phrase
@@ -52,7 +56,7 @@ class Listener:
         self._expecting_since: int | None = None
 
     def hear(self, message: Any, now: int) -> AskedQuestion | None:
-        """The question in a speech message, or None if it holds nothing to answer."""
+        """The question in a speech message, or None. `now` is its arrival on the frames' clock."""
         field = next((name for name in TEXT_FIELDS if hasattr(message, name)), "")
         if field == "words" and hasattr(message, "active_index"):
             heard, stamp = self._transcript.read(message, now)
@@ -67,7 +71,7 @@ class Listener:
         return AskedQuestion(text, now, stamp, CONVERSATION) if text else None
 
     def say(self, answer: Answer) -> str:
-        """The sentence to speak for an answer, or "" to stay silent. It will not be taken for a question."""
+        """The sentence to speak for an answer, or "" to stay silent. Its echo will then be ignored."""
         lacking = answer.status == Status.UNSUPPORTED and answer.task  # understood, unlike mere talk
         if not (answer.status in _SPOKEN or lacking) or not answer.sentence:
             return ""
@@ -78,7 +82,7 @@ class Listener:
         return answer.sentence
 
     def _spoken_by_a_person(self, heard: str, now: int) -> str:
-        """What is left without the recogniser's inventions and the robot's own sentences."""
+        """`heard` without the recogniser's inventions and the robot's own sentences."""
         wake_words = words_of(self.wake_phrase)
 
         def is_real(sentence: str) -> bool:
@@ -95,6 +99,7 @@ class Listener:
         return self._expecting_since is not None and now - self._expecting_since <= _REPLY_TIME
 
     def _addressed_part(self, text: str, now: int) -> str:
+        """`text` without the wake phrase, or "" if it needs that phrase and lacks it."""
         phrase = re.findall(r"\w+", self.wake_phrase)
         if not phrase:
             return text
@@ -107,7 +112,7 @@ class Listener:
 
 
 def _without_notes(text: str) -> str:
-    """`text` without its notes on sounds and its sign-offs. Text that has none is only stripped."""
+    """`text` without a recogniser's notes on sounds and its invented sign-offs."""
     cleaned = _SIGN_OFF.sub(" ", _NOTE.sub(" ", text))
     return text.strip() if cleaned == text else re.sub(r" (?=[,.?!])", "", " ".join(cleaned.split()))
 

@@ -12,7 +12,7 @@ _LOOK_AHEAD = SECOND // 2  # a frame taken later than this after an instant no l
 
 
 def partner(lead: Frame, frames: Sequence[Frame], timing: Timing, within: float) -> Frame | None:
-    """The frame that goes with `lead`, among those that arrived `within` seconds of it.
+    """The one of another topic's `frames` that goes with `lead`, among those `within` seconds of it.
 
     It is the nearest in stamp if that is inside the slop. Otherwise the stamps are absent or from another
     clock, and it is the nearest in arrival.
@@ -27,7 +27,7 @@ def partner(lead: Frame, frames: Sequence[Frame], timing: Timing, within: float)
 
 
 def synchronize(view: str, lead: Frame, by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
-    """`lead`, and its partner from each other view that has one."""
+    """A frame for each view: `lead` for its own `view`, and its partner in each other that has one."""
     found = {
         other: lead if other == view else partner(lead, frames, timing, timing.max_age)
         for other, frames in by_view.items()
@@ -36,7 +36,7 @@ def synchronize(view: str, lead: Frame, by_view: ViewFrames, timing: Timing) -> 
 
 
 def newest(by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
-    """The latest set whose stamps all match, or the latest frames when there is no recent such set."""
+    """A frame for each view: the latest set whose stamps all match, if recent, or else the latest of each."""
     view, frames = next(iter(by_view.items()))
     for lead in reversed(frames):
         if frames[-1].arrival - lead.arrival > _WAIT_FOR_LATE_CAMERA:
@@ -51,7 +51,7 @@ def newest(by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
 
 
 def at_stamp(stamp: int, by_view: ViewFrames, timing: Timing) -> dict[str, Frame]:
-    """The frames that show the instant `stamp`. Empty when no camera has one."""
+    """A frame for each view that shows the instant `stamp` (nanoseconds). Empty when no camera has one."""
     # The asker's clock is either the cameras' or the receiver's.
     for clock in dict.fromkeys((timing.sync_by, "arrival")):
         offsets = [

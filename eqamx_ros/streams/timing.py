@@ -18,11 +18,11 @@ class Timing:
 
 
 def nanoseconds(time: Any) -> int:
-    """A `builtin_interfaces/Time` as one integer."""
+    """A `builtin_interfaces/Time` in nanoseconds."""
     return int(time.sec) * SECOND + int(time.nanosec)
 
 
 def stamp_of(message: Any) -> int:
-    """The stamp in a message's header. Zero means that it has none."""
+    """The stamp in a message's header, in nanoseconds. Zero means that it has none."""
     time = getattr(getattr(message, "header", None), "stamp", None)
     return 0 if time is None else nanoseconds(time)

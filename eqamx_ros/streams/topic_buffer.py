@@ -1,4 +1,4 @@
-"""The recent frames of one topic, bounded in time and in memory."""
+"""The recent frames of one topic, bounded in time and in memory, and the faults that show in their run."""
 
 import statistics
 from collections import deque
@@ -28,7 +28,7 @@ _FLICKER_SHARE = 0.05  # of a cell's values
 
 
 class TopicBuffer:
-    """Frames in order of arrival. Past its budget it thins them, the older the more."""
+    """Frames in order of arrival. Past its limits it drops some, and leaves older ones further apart."""
 
     def __init__(self) -> None:
         self.frames: list[Frame] = []
@@ -94,7 +94,7 @@ class PictureBuffer(TopicBuffer):
 
 
 def _least_missed(frames: list[Frame]) -> int:
-    """The frame whose loss leaves the shortest gap for its age. Never the newest."""
+    """The index of the frame whose loss leaves the shortest gap for its age. Never the newest."""
     times = [frame.arrival for frame in frames]
 
     def gap(index: int) -> float:
@@ -104,7 +104,11 @@ def _least_missed(frames: list[Frame]) -> int:
 
 
 class FreezeDetector:
-    """Give it every message of one camera, in order."""
+    """Notices a real camera whose driver repeats one picture. Give it every message, in order.
+
+    A simulator repeats its picture whenever its world is still, and that picture is true. A real sensor never
+    does, because of its noise. So a camera has frozen only if it was noisy until the repeats began.
+    """
 
     def __init__(self) -> None:
         self._distinct: deque[Any] = deque(maxlen=3)  # the last few messages that differed
@@ -133,7 +137,7 @@ def _same_bytes(first: Any, second: Any) -> bool:
 
 
 def _flickers(*messages: Any) -> bool:
-    """Whether, in most of three successive pictures, values go up and down again while nothing moves."""
+    """Whether three successive pictures show sensor noise: values that go up and down while nothing moves."""
     pictures = [decode_image(message).astype(np.float32) for message in messages]
     if len({picture.shape for picture in pictures}) > 1:
         return False

@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(r"(?<!\.)[.?!]$|[\])]$")  # but not "...", with which
 
 
 class TranscriptReader:
-    """Give it every transcript of one recogniser, in order. Times are nanoseconds."""
+    """Gives each word of a recogniser's transcripts once. Give it every one, in order."""
 
     def __init__(self) -> None:
         self._words: list[str] | None = None  # of the last transcript
@@ -24,7 +24,7 @@ class TranscriptReader:
         self._arrival = 0
 
     def read(self, message: Any, now: int) -> tuple[str, int]:
-        """The words that have newly settled, and when they were first heard, or zero for just now."""
+        """The words that have newly settled, and when they were first heard (nanoseconds), or 0 for now."""
         words = [word.strip() for word in message.words]
         if self._words is None:
             start, unchanged = _backlog(message, now), 0
@@ -56,7 +56,7 @@ def _backlog(message: Any, now: int) -> int:
 
 
 def _same_place(index: int, old: list[str], new: list[str]) -> int:
-    """Where the place before `old[index]` is in a revised transcript."""
+    """The index in the revised transcript `new` that corresponds to `index` in `old`."""
     skipped = max(0, index - _REVISABLE)
     before, after = ([_plain(word) for word in words[skipped:]] for words in (old[:index], new))
     matcher = SequenceMatcher(None, before, after, autojunk=False)

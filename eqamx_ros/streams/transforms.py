@@ -44,7 +44,10 @@ class _Link:
 
 
 class TransformBuffer:
-    """One thread may `add` while another looks up. A `live` one gives late transforms time to arrive."""
+    """Keeps transforms, and interpolates them at a stamp. One thread may `add` while another looks up.
+
+    If it is `live`, a lookup waits up to LATENESS seconds for transforms that have yet to arrive.
+    """
 
     def __init__(self, live: bool = False) -> None:
         self._patience = LATENESS if live else 0.0
@@ -52,7 +55,7 @@ class TransformBuffer:
         self._news = threading.Condition()
 
     def add(self, message: Any, static: bool = False) -> None:
-        """Keep the sound transforms of a `tf2_msgs/TFMessage`. Raises InputError if any other is left out."""
+        """Keep the transforms of a `tf2_msgs/TFMessage`. A malformed one is left out, with InputError."""
         unsound = []
         with self._news:
             for item in message.transforms:
@@ -69,7 +72,10 @@ class TransformBuffer:
             raise InputError(f"the transform {unsound[0]} needs two frames, a place and a unit quaternion")
 
     def lookup(self, target: str, source: str, stamp: int, wait: bool = True) -> Floats:
-        """The (4, 4) matrix that takes points from `source` to `target` at `stamp`, or TransformError."""
+        """The (4, 4) matrix that takes points from the frame `source` to `target` at `stamp`.
+
+        Raises TransformError, with the cause, if the two cannot be related then.
+        """
         with self._news:
             if wait:
                 self._news.wait_for(lambda: self._is_settled(target, source, stamp), self._patience)
@@ -129,7 +135,10 @@ class TransformBuffer:
     def _around(
         self, child: str, stamp: int, hold: bool
     ) -> tuple[tuple[float, ...], tuple[float, ...], float]:
-        """The poses before and after `stamp`, and its share of the way between them."""
+        """`child`'s poses before and after `stamp`, and the share of the way between them.
+
+        With `hold`, a stamp just beyond the samples gets the nearest one.
+        """
         link = self._links[child]
         count = _count_until(link, stamp)
         before, after = link.samples[max(count - 1, 0)], link.samples[min(count, len(link.samples) - 1)]

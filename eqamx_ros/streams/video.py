@@ -19,7 +19,7 @@ _FIRST_FRAME = 10.0  # seconds that a webcam may take to start
 
 
 class VideoFile:
-    """Moments of a video, read when they are asked for."""
+    """A video file as the `exo` camera. Frames are read when they are asked for."""
 
     def __init__(self, path: Path) -> None:
         if not path.is_file():
@@ -32,7 +32,7 @@ class VideoFile:
         self._ending: list[Moment] = []
 
     def moments(self, seconds: float | None = None) -> list[Moment]:
-        """The frame at that time, or without one the poses held in the last ten seconds."""
+        """The moment at `seconds` from the start; or with None the end, and the poses held before it."""
         if seconds is not None:
             return self._read(round(seconds * self._rate), 1)
         if not self._ending:
@@ -58,7 +58,7 @@ class VideoFile:
 
 
 class Webcam:
-    """Moments of a live camera, which a thread keeps reading while the user types."""
+    """A live camera as the `exo` camera. A thread keeps reading it while the user types."""
 
     def __init__(self, number: int) -> None:
         self._capture = cv2.VideoCapture(number)
@@ -70,7 +70,7 @@ class Webcam:
         self._thread.start()
 
     def moments(self, seconds: float | None = None) -> list[Moment]:
-        """The present, and the poses held just before."""
+        """The present moment, and the poses held just before. `seconds` must be None."""
         if seconds is not None:
             raise InputError("a webcam is asked about the present; leave out the time")
         self._started.wait(_FIRST_FRAME)

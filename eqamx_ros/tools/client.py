@@ -1,4 +1,4 @@
-"""The other side of the node: cameras, a voice and a service client, for the demo and the soak."""
+"""A client of the node for the demo, the benchmark and the soak: it plays the cameras, and asks."""
 
 import math
 import subprocess
@@ -41,7 +41,11 @@ def camera_messages(images: Mapping[str, Rgb]) -> dict[str, Any]:
 
 
 class Client:
-    """A ROS node with a thread of its own, on this host only. Its cameras repeat what `show` gave them."""
+    """A ROS node on `domain` with a thread of its own, on this host only.
+
+    `process` is the node under test. The cameras repeat what `show` gave them, `rate` times a second. No wait
+    lasts longer than `patience` seconds.
+    """
 
     def __init__(
         self, domain: int, process: subprocess.Popen[bytes], rate: float = 10, patience: float = 120
@@ -76,7 +80,10 @@ class Client:
         self._context.try_shutdown()
 
     def wait_for(self, condition: Callable[[], Result | None], what: str, patience: float = 0) -> Result:
-        """The first true result of `condition`. Raises if the node ends or patience runs out."""
+        """The first true result of `condition`. Raises SetupError, naming `what`, after `patience` seconds.
+
+        If the node's process ends first, it raises NodeEndedError.
+        """
         deadline = time.monotonic() + (patience or self.patience)
         while not (result := condition()):
             if self.process.poll() is not None:
@@ -107,7 +114,7 @@ class Client:
             self._showing = dict(messages)
 
     def show(self, images: Mapping[str, Rgb]) -> None:
-        """Put these pictures before the views' cameras, stop the others, and wait until the node sees so."""
+        """Stream these pictures by view, stop the other cameras, and wait until the node has them."""
         self.stream(camera_messages(images))
         self.wait_until_seen(images)
 
@@ -133,7 +140,7 @@ class Client:
         self.wait_for(lambda: self.health("model")["device"], "the model", patience=math.inf)
 
     def say(self, text: str) -> None:
-        """Speak a question."""
+        """Publish a question on the speech topic."""
         speech = self.publisher("/speech_text", String)
         self.wait_for(speech.get_subscription_count, "the node to listen")
         self.wait_for(lambda: self.node.count_publishers("/eqa/answer"), "the node's answer topic")
@@ -153,7 +160,7 @@ class Client:
         return future.result()
 
     def ask(self, text: str, stamp: int = 0, **fields: Any) -> msg.Answer:
-        """Ask by service."""
+        """Ask through the service, and wait for the answer. `stamp` is in nanoseconds."""
         return self.call(self.service, Ask.Request(question=text, stamp=time_message(stamp), **fields)).answer
 
     def _note_health(self, report: DiagnosticArray) -> None:

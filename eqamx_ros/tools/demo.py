@@ -1,4 +1,4 @@
-"""Play still moments to a node of our own, and ask it questions as a person would."""
+"""The demo: play still pictures to a node of our own, and ask it questions as a person would."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -17,7 +17,10 @@ Recording = Sequence[tuple[Mapping[str, Rgb], Sequence[str]]]  # each moment's v
 
 
 def play(recording: Recording, parameters: Mapping[str, Any]) -> Iterator[tuple[msg.Answer, Rgb | None]]:
-    """Each answer from the node, with its debug image if it has one."""
+    """Start a node with `parameters`, play `recording` to it, and yield each answer with its debug image.
+
+    An answer with no objects has None for an image.
+    """
     domain = free_domain()
     # The recording cuts from one moment to the next, so an earlier gesture belongs to another question.
     parameters = {"gesture_window": 0, **parameters}

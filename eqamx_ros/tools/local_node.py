@@ -1,4 +1,4 @@
-"""A node of one's own: a child process on a ROS domain that nobody else uses, confined to this host."""
+"""Run the node as a child process, on a ROS domain that nobody else uses and confined to this host."""
 
 import ctypes
 import json

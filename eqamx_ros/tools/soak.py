@@ -35,7 +35,10 @@ _QUESTION_PERIOD, _SCENE_PERIOD, _FAULT_PERIOD, _DROPOUT, _COVER = 5, 4, 10, 6, 
 
 
 def soak(recording: Recording, seconds: int, parameters: Mapping[str, Any], seed: int = 0) -> dict[str, Any]:
-    """The figures of one run. "passed" says whether they meet the limits above."""
+    """Run a node for `seconds` on a loop of `recording`, and return the figures that `eqamx soak` prints.
+
+    `seed` chooses the questions and the faults. The key "passed" says whether the run met the limits above.
+    """
     domain = free_domain()
     with (
         node_process(
@@ -184,7 +187,10 @@ class _Run:
 
 
 def _memory(megabytes: list[float]) -> dict[str, float]:
-    """Levels are medians over twentieths of the run, since inference takes and returns memory."""
+    """The settled, final and peak memory and its growth, from one sample a second.
+
+    Levels are medians over twentieths of the run, since inference takes and returns memory.
+    """
     width = max(1, len(megabytes) // 20)
     levels = [statistics.median(megabytes[at : at + width]) for at in range(0, len(megabytes), width)]
     settled = levels[min(2, len(levels) - 1) :]

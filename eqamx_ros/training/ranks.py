@@ -48,14 +48,14 @@ class Ranks:
         return self._hardware | {"strategy": DDPStrategy(find_unused_parameters=True, timeout=_PATIENCE)}
 
     def once(self, action: Callable[[], Item]) -> Item:
-        """Do it in the first process alone. All wait for it, and get its result."""
+        """Call `action` in the first process alone. All processes wait for it, and get its result."""
         if not self._fabric:
             return action()
         result: Any = action() if self.rank == 0 else None
         return self._fabric.broadcast(result)
 
     def share(self, action: Callable[[Item], object], items: Sequence[Item]) -> None:
-        """Do it to each item in just one of the processes, and wait until all are done."""
+        """Call `action` on each item in just one of the processes, and wait until all are done."""
         for item in items[self.rank :: self.count]:
             action(item)
         if self._fabric:

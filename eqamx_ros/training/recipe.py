@@ -31,7 +31,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Recipe:
-    """See config/train_grounded.yaml."""
+    """The settings of a grounded model's training. config/train_grounded.yaml explains each."""
 
     seed: NonNegativeInt
     quantize: bool
@@ -54,12 +54,12 @@ class Recipe:
     material: str = ""  # a digest of the photographs' labels, so that a run resumes only on those
 
     def with_photos(self, photos: Sequence[Photo]) -> "Recipe":
-        """The recipe of a run on these photographs."""
+        """The recipe with a digest of these photographs' labels as its `material`."""
         labels = repr([(photo.path.name, photo.names, photo.boxes.tolist()) for photo in photos])
         return replace(self, material=hashlib.sha256(labels.encode()).hexdigest())
 
     def shortened(self, most_steps: int) -> "Recipe":
-        """No stage longer than `most_steps`, and no more data made than those steps can draw."""
+        """The recipe with no stage longer than `most_steps`, and no more data than those steps can draw."""
         stages = {
             name: replace(stage, steps=min(stage.steps, most_steps)) for name, stage in self.stages.items()
         }

@@ -45,7 +45,7 @@ class RunRecipe(Protocol):
 
 
 def stage_part(network: nn.Module, stage: str) -> nn.Module:
-    """The part of a grounded network that a stage trains. `words` has statistics of what appearance sees."""
+    """The modules of a grounded `network` whose weights the named `stage` trains and saves."""
     together = {"appearance": ("vq_fusion", "objectness", "words"), "relations": ("salience", "relations")}
     together["mask_head"] = ("mask_head", "cohort")
     if stage in together:
@@ -59,7 +59,10 @@ def stage_weights(run: Path, stage: str) -> Path:
 
 
 def load_stage(run: Path, stage: str, part: nn.Module, whole: bool = True) -> None:
-    """Fill a part of the network from a run; with `whole` false, only some of its tensors."""
+    """Load a finished stage's weights from the folder `run` into `part`. Raises ModelError.
+
+    With `whole` false, the file and the part may each have tensors that the other lacks.
+    """
     try:
         part.load_state_dict(load_file(stage_weights(run, stage)), strict=whole)
     except (OSError, RuntimeError, SafetensorError) as error:
@@ -91,7 +94,11 @@ class Run:
         self.ranks.once(lambda: write_atomically(folder / RECIPE, text))
 
     def stage(self, name: str, part: nn.Module, prepare: Preparation) -> None:
-        """Leave `part` trained and on the CPU. `prepare` runs only if there is work to do."""
+        """Train `part` as the stage `name`, or load it if that stage is finished. It ends on the CPU.
+
+        `prepare` takes the stage's schedule, and gives its Lightning module and batches. It is called only to
+        train.
+        """
         if self.ranks.once(stage_weights(self.folder, name).exists):
             load_stage(self.folder, name, part)
         else:

@@ -22,7 +22,7 @@ class StageTraining(LightningModule):
         self.lr, self.steps = lr, steps
 
     def losses(self, batch: Any) -> dict[str, Tensor]:
-        """Named terms, which are logged and summed."""
+        """The batch's scalar loss terms by name. They are logged, and their sum is minimised."""
         raise NotImplementedError
 
     def training_step(self, batch: Any) -> Tensor:
@@ -44,20 +44,20 @@ def stack(rows: Sequence[Mapping[str, Any]]) -> Table:
 
 
 def draw(table: Table, size: int) -> Table:
-    """`size` random rows, with half-precision columns widened."""
+    """`size` rows of a table, drawn with replacement, with float16 columns as float32."""
     rows = torch.randint(len(next(iter(table.values()))), (size,))
     drawn = {key: column[rows] for key, column in table.items()}
     return {key: column.float() if column.dtype == torch.float16 else column for key, column in drawn.items()}
 
 
 def batches(*sources: tuple[Table, int]) -> Iterator[list[Table]]:
-    """Endless batches, each with so many rows from each table."""
+    """Endless batches. Each holds one draw from each source, which is a table and a number of rows."""
     while True:
         yield [draw(table, size) for table, size in sources]
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
-    """The weighted mean of `values`, and zero when nothing counts."""
+    """The mean of `values`, weighted by a `mask` that broadcasts to them; zero if the mask is empty."""
     return (values * mask).sum() / mask.expand_as(values).sum().clamp_min(1)
 
 

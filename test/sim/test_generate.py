@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
+from support.tabletop import solve
 from typer.testing import CliRunner
 
 from eqamx_ros.cli.main import app
@@ -13,7 +14,6 @@ from eqamx_ros.core.errors import InputError
 from eqamx_ros.data.dataset import Dataset
 from eqamx_ros.data.questions import read_questions
 from eqamx_ros.sim.generate import GenerationResult, generate_split
-from eqamx_ros.sim.questions.truth import solve
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.sight import sight
 

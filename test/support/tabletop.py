@@ -3,6 +3,8 @@
 import numpy as np
 
 from eqamx_ros.data.world import Camera, Person, Sighting, Situation, Surface, Thing, World
+from eqamx_ros.sim.questions.facts import TrueFacts
+from eqamx_ros.sim.questions.truth import deduce
 
 TABLE = Surface("table", 1.2, 0.9, (0.75,))
 SHELF = Surface("shelf", 1.2, 0.3, (0.5, 0.9, 1.3))
@@ -30,3 +32,7 @@ def world_of(*things, target=None, surface=TABLE, situation=None, exo_side=2, fo
 def seen(world, views=("ego", "exo", "top"), visibility=None):
     shares = np.array(visibility or [1.0] * len(world.things))
     return {view: Sighting(np.outer(shares > 0, [0.0, 0.0, 50.0, 50.0]), shares) for view in views}
+
+
+def solve(world, sightings, query):
+    return deduce(TrueFacts(world, sightings), query)

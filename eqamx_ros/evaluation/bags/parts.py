@@ -48,17 +48,17 @@ def is_numbered(name: str) -> bool:
 
 
 def several_recordings(folder: Path, names: list[str]) -> InputError:
-    """The refusal of a folder whose files must not be merged."""
+    """The error for a folder whose files, `names`, are of more than one recording."""
     return InputError(f"{folder} holds several recordings ({', '.join(sorted(names))}); give one of them")
 
 
 def _preference(name: str) -> tuple[bool, bool, bool]:
-    """Among copies of one part, the greatest is read."""
+    """A sort key among copies of one part. The greatest is the one to read."""
     return ".orig." not in name, not name.endswith(".active"), name.endswith((".zst", ".zstd"))
 
 
 def _are_one_recording(stems: list[str], naming: str) -> bool:
-    """They have one name, and no number comes twice as it does when the recorder was started again."""
+    """Whether all `stems` fit the pattern `naming` with one name, and with no part's number twice."""
     matches = [match for stem in stems if (match := re.fullmatch(naming, stem))]
     numbers = [int(match["number"]) for match in matches if match["number"]]
     one_name = len({match["name"] for match in matches}) == 1
@@ -66,6 +66,7 @@ def _are_one_recording(stems: list[str], naming: str) -> bool:
 
 
 def _listed(metadata: Path) -> list[str]:
+    """The names of the parts that a `metadata.yaml` lists, or none if it is absent or damaged."""
     # The files speak for themselves.
     with suppress(OSError, yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
         names = yaml.safe_load(metadata.read_bytes())["rosbag2_bagfile_information"]["relative_file_paths"]

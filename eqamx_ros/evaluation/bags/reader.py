@@ -47,7 +47,7 @@ class BagMessage:
             return _typestore().deserialize_cdr(self.cdr(), self.channel.type)
 
     def cdr(self) -> bytes:
-        """The message as ROS 2 sends it."""
+        """The message serialized as ROS 2 sends it, converted from ROS 1 or decompressed if need be."""
         with self._decoding():
             if self.channel.encoding == "ros1":
                 # ROS 1 ignores bytes after the declared fields. The RealSense SDK puts its depth unit there.
@@ -100,12 +100,16 @@ class Bag:
                 yield BagMessage(channel, self._placed(time), data)
 
     def _placed(self, time: int) -> int:
+        """A recorded time, moved to just before `start` if it is of the lead-in."""
         if self._lead_in is None or time >= self.start:
             return time
         return time - self._lead_in.last + self.start - _LEAD_IN_PAUSE
 
     def _merged(self, topics: Collection[str]) -> Iterator[Record]:
-        """A part is open only while its time lasts. A message that two parts hold comes once."""
+        """The records of `topics` from all parts, in order of time, and once if two parts hold them.
+
+        A part is open only while its time lasts.
+        """
         waiting = deque(enumerate(self._parts))
         heads: list[tuple[int, int, Record, Iterator[Record]]] = []  # each open part's next record
         instant, sources = -1, dict[Record, int]()  # the part that gave each record of the present instant
@@ -175,6 +179,7 @@ def _open_part(file: Path, folder: Path, one_of_several: bool) -> BagFile:
 
 
 def _unpacked(file: Path, folder: Path) -> Path:
+    """`file`, or if it is compressed whole with zstd, a decompressed copy in `folder`."""
     with file.open("rb") as source:
         if source.read(len(ZSTD_MAGIC)) != ZSTD_MAGIC:
             return file
@@ -190,7 +195,7 @@ def _unpacked(file: Path, folder: Path) -> Path:
 
 
 class _LeadIn(NamedTuple):
-    """Messages that come before the recording proper. Times are in nanoseconds, as recorded."""
+    """The first messages of a recording, if stamped long before the rest. Times are nanoseconds."""
 
     last: int  # of the last of them
     start: int  # of the first message after them

@@ -1,4 +1,4 @@
-"""One file of a recording, whatever its format and however much of it is left."""
+"""Open one file of a recording, whatever its format and however much of it is left."""
 
 import heapq
 import sqlite3
@@ -25,7 +25,7 @@ Warn = Callable[[str], None]
 
 @dataclass(frozen=True)
 class BagFile:
-    """What a file holds. It is open only while `read` runs, so a bag of many parts costs no more."""
+    """A summary of one file, and a way to read it. The file is open only while `read` runs."""
 
     name: str
     counts: Counter[Channel]
@@ -36,7 +36,7 @@ class BagFile:
 
 
 def open_file(path: Path) -> BagFile:
-    """Tell the format from the first bytes, because names mislead."""
+    """Summarise a bag's file, whose format is told from its first bytes. Raises InputError for no bag."""
     with path.open("rb") as file:
         magic = file.read(len(_SQLITE_MAGIC))
     if magic == _SQLITE_MAGIC:
@@ -149,7 +149,7 @@ def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
 
 
 def _checked(record: Record) -> Record:
-    """The record, unless damage has made something else of it. SQLite lets any column hold anything."""
+    """The record, or ValueError if damage has left it an impossible time or no bytes."""
     _checked_time(record[1])
     if not isinstance(record[2], bytes):
         raise ValueError("a message holds no bytes")

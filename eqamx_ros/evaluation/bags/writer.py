@@ -1,4 +1,4 @@
-"""Write a ROS 2 bag that appears whole or not at all."""
+"""Write ROS 2 bags atomically, among them the bag of a run's answers."""
 
 import os
 import shutil
@@ -43,7 +43,7 @@ def header(stamp: int, frame_id: str = "") -> Any:
 
 
 class BagWriter:
-    """Adds each topic with its first message."""
+    """Writes messages into an open bag, and adds each topic with its first message."""
 
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
@@ -62,7 +62,7 @@ class BagWriter:
 
 
 def check_replaceable(path: Path) -> None:
-    """Stop if `path` holds anything but one bag of ours, which is all that `create_bag` may delete."""
+    """Raise InputError if `path` holds anything but one bag of ours, which `create_bag` may delete."""
     ours = {"metadata.yaml", f"{path.name}.mcap"}
     with writing(path):
         if path.is_symlink() or (path.exists() and (not path.is_dir() or set(os.listdir(path)) - ours)):
@@ -85,7 +85,10 @@ def create_bag(path: Path) -> Iterator[BagWriter]:
 
 
 def write_answers(path: Path, predictions: Sequence[Prediction], start: int = 0) -> None:
-    """Record each answer at its question's time in a bag that began at `start`, or else one a second."""
+    """Write a bag of the answers, on the topics that the node publishes.
+
+    Each is at its question's time after `start` (nanoseconds). Answers with no time come one a second.
+    """
     with create_bag(path) as bag:
         for index, prediction in enumerate(predictions):
             time = start + round(1e9 * (index + 1 if prediction.time is None else prediction.time))

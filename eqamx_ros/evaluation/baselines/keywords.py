@@ -44,7 +44,7 @@ _GENERIC = ("thing", "object", "item", "one")
 
 
 def parse(question: str, known: Container[str] = ()) -> Query:
-    """`known` holds the vocabulary, which settles whether a word is a plural."""
+    """The `Query` that a question's keywords make. The `known` names settle whether a word is a plural."""
     text = " ".join(_SPELLINGS.get(word, word) for word in re.findall(r"[\w'-]+", question.lower()))
     perspective = next((whose for words, whose in _PERSPECTIVES.items() if re.search(words, text)), None)
     text = re.sub("|".join(_PERSPECTIVES), "", text).strip()

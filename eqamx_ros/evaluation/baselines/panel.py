@@ -31,14 +31,17 @@ _KEPT = ("macro_accuracy", "tasks", "accuracy", "grounding", "ambiguity")
 
 @dataclass(frozen=True)
 class _Combination:
-    """One answerer's way of seeing, with another's way of answering."""
+    """A `Scorable` made of any `observe` and any `ask`."""
 
     observe: Callable[[Mapping[str, Rgb]], Any]
     ask: Callable[[Any, str], Answer]
 
 
 class BaselinePanel:
-    """The engine, and whoever answers the same questions beside it. All share its frozen features."""
+    """Scores `engine` together with the baselines, if `baselines` is set, and the `others` by name.
+
+    Grounded models share their frozen features, which are also kept in the folder `cache` if there is one.
+    """
 
     def __init__(
         self, engine: Scorable, baselines: bool, others: Mapping[str, Scorable], cache: Path | None
@@ -66,7 +69,7 @@ class BaselinePanel:
         self._matching = ViewMatching()
 
     def predict(self, scenes: Iterable[SceneQuestions]) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
-        """The engine's predictions, as `scoring.predict` gives them. The blind' are kept for `metrics`."""
+        """The engine's predictions, as `scoring.predict` gives them. The others' are kept for `metrics`."""
         watched: Any = _Combination(self._observe, self._engine.ask)
         for scene in scenes:
             yield from predict(watched, [scene])
@@ -77,7 +80,7 @@ class BaselinePanel:
                 self._matching.add(self._scene, scene.images)
 
     def metrics(self, predictions: Sequence[Prediction]) -> Metrics:
-        """What `metrics.json` gains, given the engine's own predictions."""
+        """The keys `alongside` and `view_matching` of `metrics.json`. `predictions` are the engine's."""
         blind = {}
         if self._baselines:
             from eqamx_ros.evaluation.baselines.question_only import guess_blind  # slow to import

@@ -1,4 +1,4 @@
-"""What the words alone give away: logistic regression from a question's words and word pairs."""
+"""The baseline that sees no picture: logistic regression on a question's words and word pairs."""
 
 import warnings
 from collections import Counter
@@ -20,7 +20,7 @@ _ITERATIONS = 500
 
 
 def guess_blind(scenes: Sequence[SceneQuestions]) -> list[Prediction]:
-    """Each fifth of the scenes is answered by what the other four teach."""
+    """A prediction for every question, by five-fold cross-validation over the scenes."""
     rows = [(at % _FOLDS, scene, *pair) for at, scene in enumerate(scenes) for pair in scene.questions]
     folds = np.array([fold for fold, *_ in rows])
     texts = np.array([question.text for _, _, question, _ in rows])

@@ -32,7 +32,7 @@ _EXISTS, _VERIFIES = 0.15, 0.08  # the least fit for a yes
 
 
 class _SideFit(NamedTuple):
-    """The words from one side. Tensors have a value for each object."""
+    """How well a question's words fit each object from one point of view. Tensors are (objects,)."""
 
     fits: Tensor
     anchors: Tensor
@@ -40,7 +40,7 @@ class _SideFit(NamedTuple):
 
 
 class RuleBaseline:
-    """Answers about the scenes that an engine observes."""
+    """Answers by rules about the scenes that `engine` observes."""
 
     def __init__(self, engine: Engine) -> None:
         self._lexicon = engine.lexicon
@@ -58,7 +58,7 @@ class RuleBaseline:
 
 
 class _ObjectTable:
-    """A scene's objects, each with one name, colour and place."""
+    """A scene's objects, each reduced to one name, colour and place."""
 
     def __init__(self, objects: SceneObjects, lexicon: Lexicon) -> None:
         sightings = objects.sightings
@@ -118,9 +118,11 @@ class _ObjectTable:
         return _SideFit(fits, anchors, float(support))
 
     def _narrow(self, fits: Tensor) -> Tensor:
+        """`fits` (objects,), weighted by the probability that the gesture means each object."""
         return fits * (self._meant + _UNMEANT)
 
     def _fit(self, mention: Mention, layout: Tensor) -> Tensor:
+        """(objects,) how well each object fits a noun phrase, 0 to 1. `layout` is (objects, 7)."""
         fit = self._things
         if mention.name:  # against the object's best name, since near synonyms share the probability
             lag = self._name_vectors @ self._lexicon.words([mention.name]).detector[0].cpu()
@@ -138,7 +140,11 @@ class _ObjectTable:
 
 
 def _located(word: str, layout: Tensor, peers: Tensor | None) -> Tensor:
-    """In that third of the surface; or, of several of one name, the furthest that way."""
+    """(objects,) how well each object fits a location such as "left", 0 to 1.
+
+    It means that third of the surface or, if several `peers` (objects,) share the name, the furthest that
+    way.
+    """
     if word == "center":
         return ((_THIRD - layout[:, :3].abs().amax(1)) / _THIRD_BLUR).sigmoid()
     axis, sign = _DIRECTIONS[word]
@@ -148,13 +154,13 @@ def _located(word: str, layout: Tensor, peers: Tensor | None) -> Tensor:
 
 
 def _foremost(values: Tensor, peers: Tensor) -> Tensor:
-    """The chance that no other of the peers has a higher value."""
+    """(objects,) the probability that no other of the `peers` (objects,) has a higher value."""
     beaten = (values[None] - values[:, None]).sigmoid().fill_diagonal_(0)
     return (1 - beaten * peers.square()).prod(1)
 
 
 def _related(relation: str, layout: Tensor) -> Tensor:
-    """Whether the row's object stands so to the column's."""
+    """(objects, objects) how well the row's object stands in `relation` to the column's, 0 to 1."""
     offset = layout[:, None, _METRES] - layout[None, :, _METRES]
     if relation == "next":
         radius = layout[:, _LOG_SIZE].exp() / 2
@@ -174,6 +180,7 @@ def _gesture_picks_anchor(query: Query) -> bool:
 
 
 def _is_sided(query: Query) -> bool:
+    """Whether any word of the query depends on the point of view, as "left" does."""
     words = f"{query.relation} {query.target.location} {(query.anchor or Mention()).location}".split()
     return any(word in _DIRECTIONS and _DIRECTIONS[word][0] < 2 for word in words)
 

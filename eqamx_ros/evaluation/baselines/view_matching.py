@@ -1,4 +1,4 @@
-"""How often the model knows one thing in two views for one, by a generated scene's truth."""
+"""Measure how often the model fuses a thing's boxes in two views into one object, on generated scenes."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -24,7 +24,7 @@ class ViewMatching:
         self._joins: list[bool] = []  # for two boxes of things that were joined: the things differ
 
     def add(self, scene: Scene, images: Mapping[str, Path]) -> None:
-        """Count a scene, if its truth lies beside its images."""
+        """Count a scene whose files are `images`, by view, if its record of truth lies beside them."""
         folder = next(iter(images.values())).parent
         if not (folder / RECORD).is_file():
             return
@@ -38,7 +38,7 @@ class ViewMatching:
             self._joins += list(~both.any(1)[shows[a].any(1) & shows[b].any(1)])
 
     def metrics(self) -> Metrics:
-        """Empty when there was nothing to count."""
+        """The shares `matched`, `matched_when_found` and `wrongly_joined`; empty with nothing counted."""
         if not self._pairs:
             return {}
         return {

@@ -26,7 +26,10 @@ _FAULTS = (Status.NO_IMAGES, Status.REJECTED, Status.ERROR)  # never what a pers
 
 
 def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[TimedQuestion]:
-    """The rows of a CSV or JSON Lines file. One with no time belongs to the bag's end."""
+    """The rows of a CSV or JSON Lines file, at their times in `bag`. One with no time is at its end.
+
+    A box with no view is taken to be in `only_view`.
+    """
     rows = [
         row for row in read_rows(path, ["question"], _ALIASES) if row.text("question") or row.text("answer")
     ]
@@ -43,7 +46,7 @@ def read_sheet(path: Path, bag: Bag, only_view: str, warn: Warn) -> list[TimedQu
 
 
 def read_topic(bag: Bag, topic: str, only_view: str, warn: Warn) -> list[TimedQuestion]:
-    """Each message is an answer, or a JSON object with the keys of a question file."""
+    """The labels on a topic. Each message is an answer, or a JSON object with a question file's keys."""
     labels = []
     for text in read_texts(bag, topic, warn):
         try:
@@ -81,7 +84,7 @@ def _question(row: Row, time: int | None, only_view: str) -> TimedQuestion:
 
 
 def _seconds(row: Row) -> float | None:
-    """Reads 75.5, "75,5 s", "1:15.5" and "0:01:15.5"."""
+    """A row's time in seconds, from such as 75.5, "75,5 s", "1:15.5" or "0:01:15.5"; None if it is empty."""
     if not row.text("time"):
         return None
     text = re.sub(r"\s*s(ec(ond)?s?)?$", "", unicodedata.normalize("NFKC", row.text("time")).casefold())
@@ -94,7 +97,10 @@ def _seconds(row: Row) -> float | None:
 
 
 def _on_bag_clock(values: Sequence[float | None], bag: Bag) -> list[int | None]:
-    """Seconds from the bag's start, unless more of them fit it as a player counts, or as ROS time."""
+    """A sheet's times as nanoseconds on the bag's clock.
+
+    They are seconds from the bag's start, unless more of them fit the bag as a player counts, or as ROS time.
+    """
     # Near zero, as in a simulator, any small number would fit as milliseconds.
     units = (SECOND, SECOND // 1000, 1) if bag.start > WALL_CLOCK else (SECOND,)
     readings = [

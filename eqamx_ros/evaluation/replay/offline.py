@@ -1,4 +1,4 @@
-"""Feed a bag through the node's buffer, listener and session, on the bag's clock."""
+"""Feed a bag through the node's own frame buffer, listener and session, on the bag's clock."""
 
 import re
 import time
@@ -43,7 +43,10 @@ def transform_topics(bag: Bag) -> dict[str, bool]:
 
 
 class TransformFeed:
-    """It reads apart from the frames, because a picture's transform may be recorded after its question."""
+    """Gives a bag's /tf and /tf_static to `transforms`, as far as a node would have heard them.
+
+    It reads apart from the frames, because a picture's transform may be recorded after its question.
+    """
 
     def __init__(self, bag: Bag, transforms: TransformBuffer, warn: Warn) -> None:
         self._static, self._transforms, self._warn = transform_topics(bag), transforms, warn
@@ -64,7 +67,10 @@ class TransformFeed:
 
 
 def timed(session: Session, target_frame: str = "", feed: TransformFeed | None = None) -> Respond:
-    """Answer here and now. `feed` brings the session the transforms that lead to `target_frame`."""
+    """A `Respond` that asks `session` in this process, and times it.
+
+    `feed` brings the session the transforms that lead to `target_frame`.
+    """
 
     def respond(_: TimedQuestion, question: AskedQuestion, moments: Sequence[Moment]) -> tuple[Reply, float]:
         if feed:
@@ -97,7 +103,11 @@ def replay_plan(
     warn: Warn,
     setup: Mapping[str, CameraSetup] | None = None,
 ) -> Iterator[tuple[Prediction, Mapping[str, Rgb]]]:
-    """Each prediction with its images. Only the buffer's few seconds of frames are ever held."""
+    """Play a plan's frames and questions to `respond`, and yield each prediction with its images.
+
+    `timing`, `wake_phrase` and each view's `setup` are the node's parameters. Only the last few seconds of
+    frames are held in memory.
+    """
     now = plan.bag.earliest
     buffer, listener = FrameBuffer(timing, setup), Listener(lambda: now, wake_phrase)
     dropped: Counter[str] = Counter()

@@ -46,7 +46,10 @@ LONGEST_SILENCE = 16 * SECOND
 
 @contextmanager
 def node_responder(plan: ReplayPlan, answer_topic: str, listen: bool, warn: Warn) -> Iterator[Respond]:
-    """Play the bag, or `listen` while another program does, and yield what the node answered."""
+    """Play the bag to a running node, and yield a `Respond` that gives what the node answered.
+
+    With `listen`, another program plays the bag, and `warn` is told the command to run.
+    """
     try:
         from eqamx_ros.evaluation.replay.player import open_player
     except ImportError as error:
@@ -67,7 +70,7 @@ def node_responder(plan: ReplayPlan, answer_topic: str, listen: bool, warn: Warn
 
 
 def _route(topic: str | None, parameter: str, subscribed: Sequence[str]) -> str:
-    """Where the node takes what the bag has on `topic`: there, or else on its default, in any namespace."""
+    """The node's topic for the bag's `topic`: the same if `subscribed`, or else `parameter`'s default."""
     default = f"/{SETTINGS[parameter].default}"
     routes = [name for name in subscribed if name == topic]
     routes += [name for name in subscribed if name.removesuffix("/compressed").endswith(default)]
@@ -159,7 +162,7 @@ def _wait(condition: Callable[[], object], seconds: float) -> bool:
 
 
 def paced(events: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
-    """The events, each with the nanoseconds from the first until it is due, in place of its time."""
+    """Events with their recorded times as nanoseconds from the first, and long silences cut short."""
     elapsed, latest = 0, None
     for recorded, event in events:
         latest = recorded if latest is None else latest

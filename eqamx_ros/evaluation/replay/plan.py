@@ -13,7 +13,7 @@ from eqamx_ros.evaluation.replay.questions import TimedQuestion, label, read_tex
 
 @dataclass(frozen=True)
 class ReplayPlan:
-    """All of a replay but the frames, which are streamed."""
+    """What a replay will do: the topics to read and the questions to ask. Frames are streamed later."""
 
     bag: Bag
     sources: dict[str, topics.CameraTopic]  # by topic
@@ -37,7 +37,10 @@ def make_plan(
     sheet: Path | None = None,
     expected: str | None = None,
 ) -> ReplayPlan:
-    """Questions that are `typed` or on a `sheet` replace the bag's own, unless `speech` is named."""
+    """Choose a bag's cameras, speech and labels, from the options of `eqamx replay` or else unaided.
+
+    Questions that are `typed` or on a `sheet` replace the bag's own, unless `speech` is named.
+    """
     for text in typed:
         check_question(text)
     sources = topics.find_cameras(bag, cameras, depth)
@@ -65,7 +68,7 @@ def make_plan(
 
 
 def _may_be_speech(bag: Bag, topic: str, labelled: Sequence[TimedQuestion]) -> bool:
-    """A bag's only text may be a robot's state. It is, if it never says what the labels ask."""
+    """Whether a text topic may be speech. One that never says what is labelled may be a robot's state."""
     written = {words(item.text) for item in labelled if item.text}
     said = (words(item.text) for item in read_texts(bag, topic, lambda _: None))
     return not written or topic.endswith(topics.SPEECH) or not written.isdisjoint(said)

@@ -1,4 +1,4 @@
-"""The far side of a running node: publish recorded messages to it, and note what it hears and answers."""
+"""A ROS node that publishes recorded messages to a running node, and collects what it answers."""
 
 import threading
 import time
@@ -41,7 +41,7 @@ class ReceivedAnswer:
 
 
 class Player:
-    """`spoken` and `received` grow as messages come; they are only ever appended to."""
+    """Talks to the node that answers on `answer_topic`. The lists `spoken` and `received` only grow."""
 
     def __init__(self, node: Node, answer_topic: str) -> None:
         self.spoken: list[tuple[str, float]] = []  # text, and when on `time.monotonic`
@@ -65,7 +65,7 @@ class Player:
         return []
 
     def await_model(self) -> None:
-        """Greet the node until its answer comes by topic, so that loading does not pass for latency."""
+        """Ask the node a dummy question until it answers, so that loading does not count as latency."""
         service = self._node.create_client(Ask, self._topic.rpartition("/")[0] + "/ask")
         blank = image_message(np.zeros((48, 64, 3), np.uint8), Header())
         request = Ask.Request(question="hello", request_id=_GREETING, views=["exo"], images=[blank])
@@ -82,7 +82,7 @@ class Player:
         )
 
     def offer(self, types: Mapping[str, str]) -> None:
-        """Advertise topics, each of `std_msgs/msg/String` or a type in `sensor_msgs`."""
+        """Advertise each topic of `types`, as `std_msgs/msg/String` or the named type of `sensor_msgs`."""
         for topic, type_name in types.items():
             kind = getattr(sensor_msgs, type_name.rpartition("/")[2], String)
             queue = _TEXT_QUEUE if kind is String else _FRAME_QUEUE

@@ -17,7 +17,7 @@ _SAME_TIME = SECOND // 50  # a time that we wrote ourselves, rounded; the words 
 
 @dataclass(frozen=True)
 class TimedQuestion:
-    """A question, or a label that is still looking for its question."""
+    """A question at a time in a bag, or a label that has yet to be matched with its question."""
 
     time: int | None  # nanoseconds on the bag's clock; None is its end
     text: str
@@ -27,7 +27,7 @@ class TimedQuestion:
 
 
 def read_texts(bag: Bag, topic: str, warn: Warn) -> Iterator[TimedQuestion]:
-    """A item for each `std_msgs/String` on a topic."""
+    """Each `std_msgs/String` on a topic, at the time that it was recorded."""
     for message in bag.messages([topic]):
         source = f"{topic} at {(message.time - bag.start) / SECOND:.2f} s"
         try:
@@ -39,7 +39,10 @@ def read_texts(bag: Bag, topic: str, warn: Warn) -> Iterator[TimedQuestion]:
 def label(
     questions: Sequence[TimedQuestion], labels: Sequence[TimedQuestion], warn: Warn
 ) -> list[TimedQuestion]:
-    """Give each label to its question. One that fits none is asked at its own time, and so is never lost."""
+    """`questions` in order of time, each with the expectation of the one of `labels` that matches it.
+
+    A label that has words and matches no question is added as a question of its own.
+    """
     owners = _owners(questions, labels)
     labelled = list(questions)
     for row, index in owners.items():
@@ -54,7 +57,7 @@ def label(
 
 
 def tally(items: Sequence[TimedQuestion] | Sequence[Row]) -> str:
-    """How many there are and where the first is, to end a warning."""
+    """The end of a warning: how many `items` there are, and where the first is."""
     return f"({len(items)}; the first is {items[0].source})"
 
 
@@ -64,7 +67,7 @@ def words(text: str) -> str:
 
 
 def _owners(questions: Sequence[TimedQuestion], labels: Sequence[TimedQuestion]) -> dict[int, int]:
-    """The index of each label's question: by its words, then by its exact time, then by nearness alone."""
+    """For each label's index, its question's: matched by words, then by exact time, then by nearness."""
     if len(labels) == len(questions) and not any(item.text for item in labels):
         return dict(enumerate(range(len(labels))))
     said, written = [words(item.text) for item in questions], [words(item.text) for item in labels]

@@ -1,4 +1,4 @@
-"""Which of a bag's topics are the cameras, the speech and the expected answers."""
+"""Find which of a bag's topics are the cameras, the speech and the expected answers."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -27,7 +27,7 @@ _TRANSPORT = re.compile(
 
 @dataclass(frozen=True)
 class CameraTopic:
-    """What a topic gives: the "image", "depth" or camera "info" of a view."""
+    """What a topic carries for a view. `kind` is "image", "depth" or "info"."""
 
     kind: str
     view: str
@@ -41,7 +41,10 @@ class CameraTopic:
 def find_cameras(
     bag: Bag, given: Mapping[str, str | None], depth: Sequence[str] = ()
 ) -> dict[str, CameraTopic]:
-    """The camera topics, from `given` views or else unaided. `depth` holds TOPIC or VIEW=TOPIC."""
+    """The topics to read and what each carries. `given` names image topics by view, or they are guessed.
+
+    Each of `depth` is TOPIC or VIEW=TOPIC.
+    """
     views = {view: named(bag, topic, IMAGES, f"--{view}") for view, topic in given.items() if topic}
     for view, topic in views.items():
         if _first_frame(bag, topic).is_surely_depth:
@@ -68,7 +71,7 @@ def find_cameras(
 
 
 def find_speech(bag: Bag, labels: str | None) -> str | None:
-    """The topic with the node's default name, or else the only one that carries text."""
+    """The topic with the node's default name for speech, or else the only text topic but for `labels`."""
     texts = [topic for topic in _of_type(bag, TEXT) if topic != labels and not _NODE_OUTPUT.search(topic)]
     texts = [topic for topic in texts if not topic.endswith("_description") and topic != find_labels(bag)]
     texts = [topic for topic in texts if not _REALSENSE_SDK.match(topic)]  # its sensors' options
@@ -83,7 +86,7 @@ def find_labels(bag: Bag) -> str | None:
 
 
 def named(bag: Bag, topic: str, types: Collection[str], option: str) -> str:
-    """The bag's own spelling of a topic that the user named."""
+    """The bag's own spelling of a `topic` that the user gave to `option`. It must have one of `types`."""
     known = {name.strip("/"): name for name in _of_type(bag, types)}
     for spelling in (topic.strip("/"), f"{topic.strip('/')}/compressed"):
         if spelling in known:
@@ -93,7 +96,7 @@ def named(bag: Bag, topic: str, types: Collection[str], option: str) -> str:
 
 
 def refusal(bag: Bag, problem: str) -> InputError:
-    """An error that lists the bag's topics."""
+    """An InputError that states `problem`, and then lists the bag's topics."""
     topics = sorted(f"{item.topic} ({count} {_last_name(item.type)})" for item, count in bag.counts.items())
     return InputError(f"{problem}. Its topics: {', '.join(topics)}")
 
@@ -139,7 +142,7 @@ class _FirstFrame:
 
     @property
     def is_surely_depth(self) -> bool:
-        """Whether its encoding is one that no camera's pictures have."""
+        """Whether its encoding is one that only depth images have."""
         return bool(re.search("32FC1|compressedDepth|Z16", self.encoding))
 
 
@@ -188,7 +191,11 @@ def _distinct_cameras(bag: Bag, topics: Sequence[str]) -> list[str]:
 
 
 def _camera(topic: str, frames: dict[str, _FirstFrame]) -> str:
-    """A transport that we do not know by name is compressed, lies below its camera, and keeps its frame."""
+    """The base topic of the camera that `topic` belongs to.
+
+    A transport that is not known by name is compressed, lies below its camera's topic, and has its
+    `frame_id`.
+    """
     parent, frame = topic.rpartition("/")[0], frames[topic]
     relatives = [frames[other] for other in frames if _camera_of(other) == parent]
     if frame.compressed and any(frame.frame_id == other.frame_id for other in relatives):
@@ -197,7 +204,7 @@ def _camera(topic: str, frames: dict[str, _FirstFrame]) -> str:
 
 
 def _is_depth(topic: str, frame: _FirstFrame) -> bool:
-    """The name alone does not decide, since a depth camera's colour topic often has "depth" in it too."""
+    """Whether a topic holds depth. Its name is not enough, since a colour topic's often says "depth" too."""
     may_be_depth = "16" in frame.encoding or (frame.compressed and not frame.readable)
     return (
         frame.is_surely_depth
@@ -209,7 +216,11 @@ def _is_depth(topic: str, frame: _FirstFrame) -> bool:
 def camera_setup(
     topics: Mapping[str, str], rotation: Sequence[str], mirrored: Sequence[str], lens: Sequence[str]
 ) -> dict[str, CameraSetup]:
-    """Each view's camera. `topics` is by view; `rotation` and `lens` hold VALUE or VIEW=VALUE."""
+    """Each view's mounting and lens, from the options `--rotation`, `--mirrored` and `--lens`.
+
+    `topics` is by view. Each of `rotation` and `lens` is VALUE or VIEW=VALUE, and each of `mirrored` is a
+    view.
+    """
     degrees = _by_view("--rotation", rotation, [*map(str, ROTATIONS)], topics)
     lenses = _by_view("--lens", lens, LENSES, topics)
     if unknown := set(mirrored) - topics.keys():

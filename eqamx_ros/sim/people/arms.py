@@ -30,7 +30,7 @@ OPEN_HAND_SHARE = 0.12
 
 @dataclass(frozen=True)
 class Trunk:
-    """What the arms hang from."""
+    """A posed torso, which the arms hang from. `height` is the person's, standing."""
 
     height: float
     sitting: bool
@@ -41,7 +41,7 @@ class Trunk:
 
 @dataclass(frozen=True)
 class Arm:
-    """One posed arm."""
+    """One posed arm. `side` is 1 for the right and -1 for the left, and each joint is (3,)."""
 
     side: int
     shoulder: Floats
@@ -56,7 +56,10 @@ class Arm:
 
 
 def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, target: Floats) -> Arm:
-    """An arm that points at `target`, as well as people do."""
+    """An arm that points at `target` (3,) in one of STYLES, with a person's usual error.
+
+    `side` is 1 for the right arm and -1 for the left, and `eye` (3,) is where the sight line starts.
+    """
     size, shoulder = trunk.height, trunk.shoulders[side] + FORWARD * rng.uniform(0.0, 0.025)
     pole = vector(side * rng.uniform(0.3, 1.0), -0.3, -1.0)
     wrist = _place_wrist(rng, trunk, side, style, eye, target)
@@ -93,7 +96,7 @@ def pointing_arm(rng: Random, trunk: Trunk, side: int, style: str, eye: Floats, 
 
 
 def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
-    """An arm that means nothing."""
+    """An arm at rest in one of HABITS. `side` is 1 for the right arm and -1 for the left."""
     size, shoulder = trunk.height, trunk.shoulders[side]
     offset, pole, along, thumbward = (vector(side * x, y, z) for x, y, z in _IDLE[habit])
     if habit == "crossed":
@@ -118,7 +121,7 @@ def idle_arm(rng: Random, trunk: Trunk, side: int, habit: str) -> Arm:
 
 
 def fidgeting_arm(rng: Random, trunk: Trunk, side: int, on_knee: bool) -> Arm:
-    """An arm that means nothing, although it may reach towards the things as a pointing one does."""
+    """An arm that points at nothing, although it may reach forward as a pointing one does."""
     size, shoulder = trunk.height, trunk.shoulders[side]
     if on_knee:
         wrist = trunk.hips + vector(side * rng.uniform(0.05, 0.1), rng.uniform(0.13, 0.22), 0.06) * size

@@ -19,7 +19,10 @@ SKIN_TONES = np.array([(246, 212, 194), (228, 180, 152), (200, 150, 112), (150, 
 
 
 def build_body(person: Person, posed: Posture | None = None) -> list[Part]:
-    """The person in the world frame, with a seat if they sit. The same person always gives the same parts."""
+    """A person's meshes in the world frame, with a seat if they sit. `posed` replaces their own posture.
+
+    The same person always gives the same parts.
+    """
     rng = np.random.default_rng(person.seed)
     posed = posed or posture(person)
     female = bool(rng.random() < np.interp(person.height, (1.55, 1.85), (0.85, 0.15)))

@@ -13,7 +13,7 @@ DENIM = np.array((0.17, 0.25, 0.4))
 
 
 def cloth_color(rng: np.random.Generator) -> Floats:
-    """RGB in 0..1. As in a street, black, grey, white and muted colours outnumber bright ones."""
+    """A random RGB colour (3,) in 0..1. As in a street, dark, pale and muted ones outnumber bright ones."""
     kind = rng.random()
     if kind < 0.33:
         saturation, value = rng.uniform(0.0, 0.5), rng.uniform(0.03, 0.2)
@@ -25,6 +25,7 @@ def cloth_color(rng: np.random.Generator) -> Floats:
 
 
 def top_fabric(rng: np.random.Generator) -> np.ndarray:
+    """A uint8 (SIZE, SIZE, 3) texture for a shirt: plain, striped, checked or mottled."""
     pattern = rng.choice(list(PATTERN_SHARES), p=list(PATTERN_SHARES.values()))
     waves = np.sin(np.linspace(0, 2 * np.pi * rng.uniform(10, 45), SIZE)) > rng.uniform(0.0, 0.7)
     mix = np.zeros((SIZE, SIZE))
@@ -39,6 +40,7 @@ def top_fabric(rng: np.random.Generator) -> np.ndarray:
 
 
 def trouser_fabric(rng: np.random.Generator) -> np.ndarray:
+    """A uint8 texture for trousers, half as large a side as a shirt's: denim, or any dark colour."""
     color = DENIM * rng.uniform(0.4, 1.5) if rng.random() < 0.4 else cloth_color(rng) * 0.7
     return _creased(rng, color)[::2, ::2].copy()
 
@@ -50,6 +52,7 @@ def noise(rng: np.random.Generator, rows: int, columns: int) -> Floats:
 
 
 def as_texture(colors: Floats) -> np.ndarray:
+    """Colours in 0..1 as uint8."""
     return (colors * 255).clip(0, 255).astype(np.uint8)
 
 

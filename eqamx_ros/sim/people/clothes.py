@@ -32,7 +32,7 @@ class _AlongArm:
 
 
 def dress(rng: np.random.Generator, body: Mannequin, bones: Transforms, skin: Floats) -> list[Part]:
-    """Everything below the neck, posed."""
+    """The posed meshes of everything below the neck, in the person's frame. `skin` is RGB in 0..1."""
     cuff = rng.choice([rng.uniform(0.45, 0.75), rng.uniform(1.15, 1.6), 2.0], p=(0.33, 0.12, 0.55))
     hem = rng.uniform(0.49, 0.56)
     parts = [_top(rng, body, bones, cuff, hem, skin), _trousers(rng, body, bones, hem)]
@@ -83,7 +83,7 @@ def _top(
 
 
 def _with_neckline(rng: np.random.Generator, fabric: np.ndarray, skin: Floats) -> np.ndarray:
-    """Painting the throat on the cloth leaves a smoother edge than cutting so coarse a mesh."""
+    """`fabric` with the throat painted on it, which leaves a smoother edge than cutting the mesh."""
     if rng.random() > HIGH_COLLAR_SHARE:
         angle, height = np.linspace(0, 5, cloth.SIZE), np.linspace(2, 1, cloth.SIZE)[:, None] / 2.2
         dip = rng.uniform(0.025, 0.06) * (1 - (angle / 1.4).clip(0, 1) ** rng.uniform(1, 2.5))

@@ -32,7 +32,7 @@ BEARD_SHARE, GLASSES_SHARE = 0.35, 0.25
 def build_head(
     rng: np.random.Generator, body: Mannequin, bones: Transforms, posed: Posture, skin: Floats, female: bool
 ) -> list[Part]:
-    """The head and neck, posed."""
+    """The posed meshes of the head and neck, in the person's frame. `skin` is RGB in 0..1."""
     piece, head = body.pieces["head"], bones["head"]
     style = rng.choice(("bald", "short", "tied", "long"), p=HAIR_SHARES[female])
     hair = HAIR_COLORS[rng.integers(len(HAIR_COLORS))] / 255
@@ -98,7 +98,7 @@ def _paint(
 
 
 def _eyeball(iris: Floats) -> Part:
-    """Centred on the origin and looking along +x."""
+    """An eyeball that is centred on the origin and looks along +x."""
     off_axis, around = np.array([0.001, 0.25, 0.5, 0.85, 1.3, 1.9])[:, None], np.linspace(0, 2 * np.pi, 11)
     x, y, z = np.broadcast_arrays(
         np.cos(off_axis), np.sin(off_axis) * np.cos(around), np.sin(off_axis) * np.sin(around)
@@ -121,7 +121,7 @@ def _eyelid(edge: float, skin: Floats) -> list[Part]:
 
 
 def _long_hair(rng: np.random.Generator, color: Floats) -> list[Part]:
-    """A curtain from the crown that leaves the face free, and its inside."""
+    """The outside and the inside of a curtain of hair from the crown, which leaves the face free."""
     end = -rng.uniform(0.09, 0.24)
     z = np.array([0.118, 0.105, 0.075, 0.03, -0.03, 0.6 * end, end])[:, None]
     spread = np.array([0.02, 0.5, 0.85, 1.0, 1.04, 1.0, 0.9])[:, None] * rng.uniform(1.0, 1.12)

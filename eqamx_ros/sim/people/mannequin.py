@@ -1,7 +1,7 @@
-"""The little that we need of the `anny` body model, distilled once into the user's cache.
+"""Unposed bodies from the `anny` body model, simplified once and kept in the user's cache.
 
-Loading `anny` takes two minutes the first time and imports torch every time; the distillate loads at once.
-Rest shapes have a height of 1, the hips above the origin, and face +y with the right hand at +x.
+Loading `anny` takes two minutes the first time and imports torch every time, while the cached arrays load at
+once. Rest shapes have a height of 1 and the hips above the origin, and face +y with the right hand at +x.
 """
 
 import os
@@ -113,7 +113,10 @@ def _distil() -> dict[str, Any]:
 
 
 def _base_faces(path: Path) -> np.ndarray:
-    """The triangles of MakeHuman's base mesh. Anny keeps the suit's vertices but drops its faces."""
+    """The triangles (m, 3) of MakeHuman's base mesh. Anny keeps the suit's vertices but drops its faces.
+
+    They stay in the file's order, which trimesh's loader would change, and with it every simplified body.
+    """
     rows = [line.split()[1:] for line in path.read_text().splitlines() if line.startswith("f ")]
     quads = np.array([[int(corner.split("/")[0]) - 1 for corner in row] for row in rows])
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
@@ -144,7 +147,10 @@ def _merged_weights(model: Any) -> Floats:
 
 
 def _decimate(vertices: Floats, faces: np.ndarray, count: int) -> tuple[np.ndarray, Floats, np.ndarray]:
-    """For each new vertex the old one that it follows and its shift from it, and the new faces."""
+    """Simplify a mesh to about `count` triangles.
+
+    Returns each new vertex's nearest old one (n,), its offset from that (n, 3), and the new faces (m, 3).
+    """
     from fast_simplification import simplify
     from scipy.spatial import KDTree
 

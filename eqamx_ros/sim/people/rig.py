@@ -18,7 +18,7 @@ CURLED = np.radians((72, 95, 50))  # at each joint of a finger folded into the p
 
 
 def fit_bones(rng: np.random.Generator, joints: Joints, posture: Posture) -> Transforms:
-    """The transform of every bone."""
+    """Each bone's (3, 4) transform, from the mannequin's rest `joints` to `posture`."""
     trunk = posture.trunk
     size, rest_hips = trunk.height, joints["upperleg01.R"] * (0, 1, 1)
     yaw, pitch = bearing(trunk.rotation[:, 1])
@@ -40,16 +40,18 @@ def fit_bones(rng: np.random.Generator, joints: Joints, posture: Posture) -> Tra
 
 
 def deform(vertices: Floats, weights: Floats, bones: Transforms) -> Floats:
-    """Linear blend skinning of (n, 3) rest vertices."""
+    """Pose rest `vertices` (n, 3) by linear blend skinning, with `weights` (n, len(BONES))."""
     blended = (weights @ np.array([bones[name].ravel() for name in BONES])).reshape(-1, 3, 4)
     return np.asarray(np.einsum("nij,nj->ni", blended[..., :3], vertices) + blended[..., 3])
 
 
 def carry(transform: Floats, point: Floats) -> Floats:
+    """A `point` (3,) under a (3, 4) `transform`."""
     return transform[:, :3] @ point + transform[:, 3]
 
 
 def _pinned(linear: Floats, rest: Floats, posed: Floats) -> Floats:
+    """The (3, 4) transform with the `linear` part (3, 3) that takes the point `rest` to `posed`."""
     return np.column_stack([linear, posed - linear @ rest])
 
 
@@ -152,7 +154,7 @@ def _thumb(
 
 
 def _chain(points: list[Floats], directions: list[Floats]) -> list[Floats]:
-    """The same bones from the same root, laid along new directions."""
+    """The joints `points` of a finger, with its bones laid along new unit `directions` from the same root."""
     laid = [points[0]]
     for (start, end), direction in zip(pairwise(points), directions, strict=True):
         laid.append(laid[-1] + direction * length(end - start))

@@ -57,12 +57,12 @@ def pose(person: Person) -> Skeleton:
 
 
 def placement(person: Person) -> tuple[Floats, Floats]:
-    """The rotation and origin of the person's frame in the world."""
+    """The rotation (3, 3) and the origin (3,) of the person's frame in the world."""
     return facing(person.heading), vector(*person.position, 0.0)
 
 
 def posture(person: Person) -> Posture:
-    """Everything that a body needs to take the pose."""
+    """The pose of a person's trunk, head and arms, in their own frame. Their seed decides it."""
     rng = Random(int(person.seed))
     rotation, origin = placement(person)
     seen = (vector(*person.looks_at) - origin) @ rotation

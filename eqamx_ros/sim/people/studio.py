@@ -24,7 +24,7 @@ _EYE_CONTACT_SHARE = 0.15  # of a face's cameras
 
 
 def draw_person(rng: np.random.Generator) -> tuple[Person, Posture]:
-    """Somebody at the origin, so that their own frame is the world's."""
+    """A random person with varied hands, and their posture. They stand at the world's origin, facing +y."""
     heading, distance = rng.normal(0, 0.6), rng.uniform(0.45, 2.5)
     target = (distance * math.sin(heading), distance * math.cos(heading), rng.triangular(0, 0.7, 2))
     points = rng.random() < _POINTING_SHARE
@@ -63,7 +63,10 @@ def _curls(rng: np.random.Generator, grip: str) -> Floats:
 
 
 def draw_onlooker(rng: np.random.Generator) -> tuple[Person, Posture]:
-    """The same, with any gaze. To look down, real people lower their eyes and lids more than their heads."""
+    """A person as from `draw_person`, who looks in any direction.
+
+    To look down, real people lower their eyes and lids more than their heads.
+    """
     person, posed = draw_person(rng)
     yaw = rng.normal(0, 0.45)
     pitch = -rng.triangular(0.15, 0.5, 1.15) if rng.random() < _LOWERED_SHARE else rng.normal(0, 0.12)
@@ -77,7 +80,7 @@ def draw_onlooker(rng: np.random.Generator) -> tuple[Person, Posture]:
 def portrait_camera(
     rng: np.random.Generator, posed: Posture, spot: Floats, side: float, pixels: int
 ) -> Camera:
-    """It sees a square of `side` metres round `spot`, from before the face."""
+    """A camera before the face, whose square picture of `pixels` spans `side` metres at `spot` (3,)."""
     forward = axes(rng.normal(180, 28), rng.triangular(-22, 0, 40), 0)[2]
     if rng.random() < _EYE_CONTACT_SHARE:
         forward = -posed.gaze
@@ -85,7 +88,10 @@ def portrait_camera(
 
 
 def hand_camera(rng: np.random.Generator, posed: Posture, spot: Floats, side: float, pixels: int) -> Camera:
-    """It sees a square of `side` metres round `spot`: from the person's own head, or from across a room."""
+    """A camera whose square picture of `pixels` spans `side` metres at `spot` (3,).
+
+    It is at the person's own head, or anywhere across a room.
+    """
     kind = rng.random()
     if kind < _FIRST_PERSON_SHARE:
         position = posed.eye + vector(rng.normal(0, 0.08), 0.12, -rng.uniform(0, 0.3))

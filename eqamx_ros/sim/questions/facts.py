@@ -35,12 +35,12 @@ Fit = tuple[int, int]
 
 @cache
 def members(things: int) -> tuple[int, ...]:
-    """The indices in a set."""
+    """The indices of the things in a set, which is a bit mask."""
     return tuple(index for index in range(things.bit_length()) if things >> index & 1)
 
 
 class SurfaceGeometry(NamedTuple):
-    """The surface from one side."""
+    """The things' places and relations as seen from one side of the surface."""
 
     columns: list[list[float]]  # of `relations.layout`
     locations: dict[str, Fit]
@@ -48,7 +48,7 @@ class SurfaceGeometry(NamedTuple):
 
 
 class TrueFacts:
-    """A world as the given views show it."""
+    """The truth about a world, as far as the views in `sightings` show it."""
 
     def __init__(self, world: World, sightings: Mapping[str, Sighting]) -> None:
         self.world = world
@@ -74,13 +74,16 @@ class TrueFacts:
         self._geometry: dict[int, SurfaceGeometry] = {}
 
     def geometry(self, side: int) -> SurfaceGeometry:
-        """The tables for one side."""
+        """The places and relations as seen from `side`, a `Camera.side`."""
         if side not in self._geometry:
             self._geometry[side] = _tabulate(self.world, side)
         return self._geometry[side]
 
     def fit(self, mention: Mention, side: int, definite: bool = True) -> Fit:
-        """What the mention's words fit. When `definite`, "the left mug" is the leftmost of several."""
+        """The things that surely fit a noun phrase from `side`, and those that may.
+
+        When `definite`, "the left mug" is the leftmost of several.
+        """
         sure, maybe = self.plain, self.seen
         if mention.name:
             sure &= self.named.get(mention.name, 0)
@@ -98,7 +101,7 @@ class TrueFacts:
         return sure, maybe
 
     def related(self, relation: str, anchors: Fit, side: int) -> Fit:
-        """What stands in the relation to any of the anchors."""
+        """The things that surely stand in `relation` to any of `anchors`, and those that may."""
         table = self.geometry(side).relations[relation]
         sure = maybe = 0
         for anchor in members(anchors[0]):
@@ -131,7 +134,7 @@ class TrueFacts:
 
 
 def _foremost(peers: Fit, values: list[float], sign: int, margin: float) -> Fit:
-    """The peer whose signed value leads all others by the margin, and those that none surely beats."""
+    """The peer whose `sign` times value leads all others by `margin`, and those that none surely beats."""
     ranked = sorted([(sign * values[index], index) for index in members(peers[1])], reverse=True)
     sure = maybe = 0
     if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] > margin):

@@ -23,7 +23,7 @@ _RELATIONS = {
 
 
 class HomeQuestion(NamedTuple):
-    """Things are indices into the world's."""
+    """A question about a place, with its answer. `referent` and `anchor` index `World.things`."""
 
     text: str
     query: Query
@@ -35,7 +35,10 @@ class HomeQuestion(NamedTuple):
 def home_questions(
     world: World, sightings: Mapping[str, Sighting], rng: np.random.Generator
 ) -> Iterator[HomeQuestion]:
-    """As many with the answer no as with yes. A no is of boxes that overlap in some view, if any do."""
+    """Questions about on, in, under and held, with as many answered no as yes.
+
+    A no is about two things whose boxes overlap in some view, if any do.
+    """
     pairs, states = true_placements(world)
     names, count = [thing.category for thing in world.things], len(world.things)
     kinds = [USUAL[name].kind for name in names]

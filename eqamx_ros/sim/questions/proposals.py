@@ -1,4 +1,4 @@
-"""Fill a form with words from a scene, aiming at a wanted answer. `truth.deduce` has the last word."""
+"""Fill a question's form with words from a scene, aiming at an answer that `truth.deduce` then checks."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +36,10 @@ class Proposer:
         self.plain = members(facts.plain)
 
     def propose(self, form: Form, want: str) -> Query:
-        """A query that is likely to have `want` as its value or status. Raises NothingToDescribe."""
+        """A query of this `form` that is likely to have `want` as its value or status.
+
+        Raises NothingToDescribe if the scene has no fitting things.
+        """
         perspective, side = self._viewpoint(form, want)
         stated = perspective if form.stated else None
         if form.intent is Intent.COUNT:

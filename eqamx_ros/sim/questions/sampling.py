@@ -38,9 +38,10 @@ def draw_questions(
     count: int,
     everyday: bool = False,
 ) -> list[Question]:
-    """`count` different questions, or fewer when the views show too little. None is merely unclear.
+    """`count` different questions with their truth, or fewer when `sightings` show too little.
 
-    They follow the paper's templates; with `everyday`, about half are what people ask a robot instead.
+    They follow the paper's templates; with `everyday`, about half are what people ask a robot instead. None
+    turns on a borderline relation, colour or visibility.
     """
     random = Random(int(rng.integers(2**63)))  # its single draws cost a tenth of NumPy's
     drawer = _Drawer(TrueFacts(world, sightings), random, most_ambiguous=max(count // 3, 1))

@@ -1,11 +1,9 @@
 """The right answer to a question, from the 3D scene and what the given views show of it."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from eqamx_ros.core.query import LOCATIONS, Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective, Status
-from eqamx_ros.data.world import Sighting, World
 from eqamx_ros.sim.questions.facts import Fit, TrueFacts, members
 
 _SIDED = {"left", "right", "front", "back", "behind"}
@@ -28,11 +26,6 @@ class Truth(NamedTuple):
 
 
 _UNCLEAR = Truth(Status.AMBIGUOUS, unclear=True)
-
-
-def solve(world: World, sightings: Mapping[str, Sighting], query: Query) -> Truth:
-    """Answer from the views in `sightings`. For many questions, build `TrueFacts` once and call `deduce`."""
-    return deduce(TrueFacts(world, sightings), query)
 
 
 def deduce(facts: TrueFacts, query: Query) -> Truth:
@@ -65,7 +58,7 @@ def depends_on_perspective(query: Query) -> bool:
 
 
 class _Interpretation:
-    """What the words fit when they are taken from one side."""
+    """The things that a query's words fit from one perspective, whose `side` is a `Camera.side`."""
 
     def __init__(self, facts: TrueFacts, query: Query, perspective: Perspective, side: int) -> None:
         self.facts, self.query, self.perspective, self.side = facts, query, perspective, side
@@ -88,7 +81,7 @@ class _Interpretation:
             self.evidence = (0, 0) if counting else self.targets
 
     def support(self) -> tuple[int, int]:
-        """The least and the most that the scene bears this reading out."""
+        """The least and the most support from the scene: nothing fits, something, or the gestured thing."""
         least, most = (
             _GESTURE_FITS if fit & self.facts.gestured else _SOMETHING_FITS if fit else _NOTHING_FITS
             for fit in self.evidence
@@ -96,7 +89,7 @@ class _Interpretation:
         return least, most
 
     def doubt(self, fit: Fit) -> Truth | None:
-        """Why `fit` is not exactly one thing, or None when it is."""
+        """The truth if `fit` is not exactly one thing: not found, ambiguous or unclear. Otherwise None."""
         sure, maybe = fit
         if not maybe:
             return Truth(Status.NOT_FOUND, "", self.perspective)
@@ -114,7 +107,7 @@ class _Interpretation:
 
 
 def _narrow(fit: Fit, gestured: int) -> Fit:
-    """Let the gesture choose among the things that fit."""
+    """`fit` cut down to the `gestured` thing, if that is among them."""
     if fit[0] & gestured:
         return gestured, gestured
     return (0, fit[1]) if fit[1] & gestured else fit

@@ -32,7 +32,7 @@ _LANDMARKS = 160
 
 @dataclass(frozen=True)
 class Asset:
-    """A mesh that fills the centred unit cube."""
+    """A thing's meshes, scaled to fill the centred unit cube."""
 
     parts: list[Part]
     shares: Floats  # (parts,) of what is seen from round about and above
@@ -48,7 +48,7 @@ def thing_parts(thing: Thing) -> list[Part]:
 
 @functools.cache
 def load_asset(key: str) -> Asset:
-    """A mesh of the catalogue, or one of SHAPES."""
+    """The meshes of a key of CATALOGUE or of SHAPES."""
     model = CATALOGUE.get(key) or CatalogueEntry(key, (1, 1, 1))
     if key in SHAPES:
         corners = np.array(SHAPES[key].blocks).reshape(-1, 2, 3)
@@ -64,7 +64,7 @@ def load_asset(key: str) -> Asset:
 
 @functools.cache
 def library_parts(file: str) -> list[Part]:
-    """A Sweet Home 3D model that fills the centred unit cube."""
+    """The meshes of a Sweet Home 3D model, scaled to fill the centred unit cube, and cached on disk."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     path = home / "eqamx_ros" / f"meshes-{_CACHE_FORMAT}" / f"{file.replace('/', '-')}.npz"
     try:
@@ -109,7 +109,7 @@ def _left_one(parts: list[Part]) -> list[Part]:
 
 
 def _seen_points(parts: list[Part]) -> tuple[Floats, np.ndarray]:
-    """Points on the outside and the part that each lies on. Plain area would count hidden insides."""
+    """Points (n, 3) that show from round about and above, and the index (n,) of each one's part."""
     rng = np.random.default_rng(0)
     triangles = np.concatenate([part.vertices[part.faces] for part in parts])
     owners = np.repeat(np.arange(len(parts)), [len(part.faces) for part in parts])

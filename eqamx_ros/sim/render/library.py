@@ -39,7 +39,7 @@ def _archives(folder: str) -> dict[str, Path]:
 
 
 def read_model(file: str) -> list[Part]:
-    """A simplified model with z up and its front towards -y, in the file's own units."""
+    """The simplified meshes of the model at `file` in a library, in its own units: z up, front at -y."""
     folder = os.environ.get(_FOLDER_VARIABLE) or _DEBIAN_FOLDER
     if file not in _archives(folder):
         raise SetupError(

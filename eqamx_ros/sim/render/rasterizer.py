@@ -72,7 +72,7 @@ class Rasterizer:
         del self._context  # drawing with a freed one could crash the process
 
     def draw(self, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-        """uint8 RGB (H, W, 3) and labels (H, W)."""
+        """A camera's uint8 picture (H, W, 3), and the label of each pixel (H, W)."""
         self._aim(camera)
         return self._pass(camera, labels=False).copy(), self._pass(camera, labels=True)[..., 0].copy()
 

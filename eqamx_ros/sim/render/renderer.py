@@ -1,4 +1,4 @@
-"""Photograph a world: a picture, a label for every pixel, and what is seen of each thing."""
+"""Render a world: a picture, a label for every pixel, and what is seen of each thing."""
 
 import functools
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _GRAIN_SIDE = 256
 
 @dataclass(frozen=True)
 class Shot:
-    """One camera's picture and its truth."""
+    """One camera's picture, with its labels and its things' boxes."""
 
     rgb: np.ndarray  # uint8 (H, W, 3)
     labels: np.ndarray  # uint8 (H, W)
@@ -34,7 +34,7 @@ class Shot:
 
 
 class Renderer:
-    """A world, built once and then shot from any number of cameras. Use it in a `with` block."""
+    """Builds a world's meshes once, and renders them from any number of cameras. Use it in a `with` block."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -57,7 +57,7 @@ class Renderer:
         self._rasterizer.close()
 
     def shoot(self, camera: Camera) -> Shot:
-        """The same camera always gives the same shot, whatever was shot before."""
+        """Render the world from `camera`. The same camera always gives the same shot."""
         rgb, labels = self._rasterizer.draw(camera)
         place = [round(abs(coordinate) * 1000) for coordinate in camera.position]
         rgb = _with_camera_noise(rgb, np.random.default_rng([self._world.seed, *place]))
@@ -76,7 +76,7 @@ class Renderer:
 
 
 def _share_seen(projected: Floats, mask: np.ndarray) -> float:
-    """The share of a thing's landmarks that fall within a pixel of its mask; never zero."""
+    """The share of a thing's landmarks, `projected` (n, 3), within a pixel of its `mask`; never zero."""
     framed = (projected[:, 2] > 0) & ((projected[:, :2] >= 0) & (projected[:, :2] < mask.shape[::-1])).all(1)
     x, y = projected[framed, :2].astype(int).T
     return max(int(cv2.dilate(mask, np.ones((3, 3), np.uint8))[y, x].sum()), 1) / len(projected)
@@ -89,7 +89,7 @@ def _grain() -> np.ndarray:
 
 
 def _with_camera_noise(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A uint8 (H, W, 3) render, mildly spoiled."""
+    """A uint8 (H, W, 3) render with a real camera's blur, uneven exposure, noise and flare."""
     height, width = rgb.shape[:2]
     picture = cv2.GaussianBlur(rgb, (0, 0), rng.triangular(0.4, 0.5, 1.0)).astype(np.float32)
     gain = rng.uniform(0.9, 1.1) * rng.normal(1, 0.045, (3, 4, 1)) * rng.normal(1, 0.012, 3)

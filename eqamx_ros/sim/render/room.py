@@ -54,7 +54,7 @@ class Room:
 
 
 def build_room(world: World, contents: list[Part]) -> Room:
-    """The room that `world.seed` decides, with the shadows of `contents` on its boards."""
+    """The room that `world.seed` decides, with the shadows of the meshes `contents` painted into it."""
     rng = np.random.default_rng([world.seed, 2])
     light = draw_light(rng)
     low, high = free_floor(world)
@@ -78,7 +78,7 @@ def build_room(world: World, contents: list[Part]) -> Room:
 
 
 def draw_light(rng: np.random.Generator) -> Light:
-    """From warm to cool and from flat to harsh, but never so far that a colour changes its name."""
+    """Random lighting, warm or cool and flat or harsh, but never such that a colour changes its name."""
     warmth = rng.triangular(-0.07, 0.01, 0.1)
     tint = np.array([1 + warmth, 1 + rng.normal(0, 0.01), 1 - warmth])
     key = rng.uniform(0.25, 0.55)

@@ -1,4 +1,4 @@
-"""Boxes, tubes and turned shapes, from which the things and rooms that have no file are built."""
+"""Boxes, tubes, ellipsoids and turned shapes, from which people, rooms and some things are built."""
 
 from dataclasses import replace
 
@@ -78,12 +78,12 @@ def arc(radius: float, start: float, end: float, center: ArrayLike = (0, 0), ste
 
 
 def upright(points: Floats) -> Floats:
-    """Points (n, 2) drawn in the x-z plane."""
+    """Points (n, 2) as x and z of points (n, 3)."""
     return np.insert(points, 1, 0.0, axis=1)
 
 
 def patch(vertices: Floats, faces: np.ndarray, uv: Floats, texture: np.ndarray) -> Part:
-    """A smooth textured part with only the vertices that `faces` use."""
+    """A smooth part with a `texture`, of only those `vertices` (n, 3) and `uv` (n, 2) that `faces` use."""
     part = with_faces(Part(vertices, faces, (*WHITE, 1.0), uv=uv, texture=texture), faces)
     return replace(part, normals=vertex_normals(part.vertices, part.faces))
 

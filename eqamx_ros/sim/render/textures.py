@@ -32,7 +32,7 @@ def _blend(share: np.ndarray, first: Vector, second: Vector) -> np.ndarray:
 
 
 def mottled(first: Vector, second: Vector) -> np.ndarray:
-    """The skin of a fruit."""
+    """A uint8 (64, 64, 3) texture that blends two RGB colours in blotches, as a fruit's skin does."""
     return _blend(0.4 + 0.35 * _noise(np.random.default_rng(0), 3, 14), first, second)[::4, ::4].copy()
 
 
@@ -96,7 +96,7 @@ def random_tile(rng: np.random.Generator, patterns: Sequence[str]) -> np.ndarray
 
 
 def poster(rng: np.random.Generator) -> np.ndarray:
-    """Blotches of colour, like a painting or the view from a window."""
+    """A uint8 (64, 64, 3) texture of coloured blotches, like a painting or the view from a window."""
     blotches = rng.integers(30, 256, (*rng.integers(2, 9, 2), 3), dtype=np.uint8)
     return np.asarray(
         cv2.resize(blotches, (64, 64), interpolation=int(rng.choice((cv2.INTER_NEAREST, cv2.INTER_CUBIC))))

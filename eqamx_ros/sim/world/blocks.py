@@ -20,7 +20,7 @@ _Block = tuple[int, Floats, Floats, Floats]
 
 
 class Blocks(NamedTuple):
-    """Fields begin with (blocks,), and lengths are metres in the world frame."""
+    """Oriented boxes. Each field has a row for each, and lengths are metres in the world frame."""
 
     labels: np.ndarray
     centers: Floats  # (3,)
@@ -29,7 +29,7 @@ class Blocks(NamedTuple):
 
 
 def blocks_of(world: World) -> Blocks:
-    """Those of a home's things and people."""
+    """The boxes that stand for a home's things and people, labelled by thing and then by BODY_PARTS."""
     blocks: list[_Block] = []
     for label, (thing, place) in enumerate(zip(world.things, world.places, strict=True)):
         turn = facing(thing.yaw)

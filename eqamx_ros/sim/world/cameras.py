@@ -22,7 +22,7 @@ _ROAMING_TRIES = 30
 
 
 def ego_camera(world: World, rng: np.random.Generator) -> Camera:
-    """Worn just in front of the speaker's eyes, or held at eye height when nobody is there."""
+    """A camera just in front of the speaker's eyes, or at eye height when nobody is there."""
     center = np.mean([thing.center for thing in world.things], axis=0)
     if world.speaker is None:
         back = world.surface.depth / 2 + rng.uniform(0.4, 0.8) + 0.3 * (world.surface.kind != "table")
@@ -45,14 +45,14 @@ def ego_camera(world: World, rng: np.random.Generator) -> Camera:
 
 
 def _ego_fov(world: World, rng: np.random.Generator, position: Floats, rotation: Floats) -> float:
-    """No wider than the things and the hand need, so that far things are not tiny."""
+    """A vertical field of view in degrees, little wider than the things and the hand need."""
     optical = (_subject(world, with_head=False) - position) @ rotation.T
     slope = (np.abs(optical[:, :2]) * (PICTURE[1] / PICTURE[0], 1) / optical[:, 2:].clip(1e-3)).max()
     return min(max(2 * math.degrees(math.atan(slope)), _EGO_FOV[0]) + rng.uniform(0, 6), _EGO_FOV[1])
 
 
 def _before_face(speaker: Person, rotation: Floats) -> Floats:
-    """Far enough from the eyes that the nose and the brow stay out of the picture."""
+    """A lens's position (3,), far enough from the eyes that the nose and the brow stay out of sight."""
     skeleton = skeleton_of(speaker)
     return np.asarray(skeleton.keypoints[EYE] + 0.05 * skeleton.head + 0.03 * rotation[2])
 
@@ -70,7 +70,7 @@ def _subject(world: World, with_head: bool) -> Floats:
 
 
 def exo_camera(world: World, rng: np.random.Generator, side: int) -> Camera:
-    """The robot's: either it takes in the speaker's head, or it looks down at the things."""
+    """The robot's camera at a `Camera.side`. It takes in the speaker's head, or looks down at the things."""
     with_head = rng.random() < _HEAD_SHARE
     if world.surface.kind == "shelf":
         pitch = rng.uniform(4, 22)
@@ -86,7 +86,7 @@ def exo_camera(world: World, rng: np.random.Generator, side: int) -> Camera:
 
 
 def top_camera(world: World, rng: np.random.Generator) -> Camera:
-    """Hung above the surface, or high in front of a shelf, whose boards would hide all from above."""
+    """A camera above the surface, or high in front of a shelf, whose boards would hide all from above."""
     shelf = world.surface.kind == "shelf"
     side = 0 if shelf else int(rng.integers(4))
     pitch = rng.uniform(32, 44) if shelf else rng.uniform(78, 90)

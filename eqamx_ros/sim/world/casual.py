@@ -51,7 +51,7 @@ def make_casual_world(seed: int, index: int) -> World:
 
 
 def robot_camera(world: World, rng: np.random.Generator, picture: tuple[int, int] = PICTURE) -> Camera:
-    """Across the things from the speaker: from level with a table top to looking down on it."""
+    """A camera across the things from the speaker, from level with a table top to looking down on it."""
     assert world.speaker is not None
     keypoints = skeleton_of(world.speaker).keypoints
     subject = [on_things(world.things).reshape(-1, 3), keypoints[WRIST:]]

@@ -10,7 +10,7 @@ from eqamx_ros.data.world import Vector
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """One mesh."""
+    """One mesh of catalogue.yaml."""
 
     category: str
     size: Vector  # width, depth and height in metres

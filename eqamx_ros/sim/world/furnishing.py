@@ -95,7 +95,7 @@ class Furnishing:
     places: list[Place] = field(default_factory=list)
 
     def furnish(self) -> None:
-        """A row along the wall, some pieces that stand free, and chairs at the tables."""
+        """Add the furniture: a row along the wall, some pieces that stand free, and chairs at the tables."""
         rng, x = self.rng, -ROOM.width / 2
         while (x := x + rng.exponential(0.3)) < ROOM.width / 2 - 1:
             name, size = self.draw(_BY_WALL)
@@ -127,7 +127,7 @@ class Furnishing:
             at += 1
 
     def load(self, host: int) -> None:
-        """Perhaps put things on each of a thing's ledges."""
+        """Perhaps put things on each level part of the thing whose index is `host`."""
         thing = self.things[host]
         chance, most, odds = _LOADS.get(USUAL[thing.category].kind, (0, 0, {}))
         if thing.mesh in CATALOGUE and thing.category in _NO_LEDGE:
@@ -139,7 +139,7 @@ class Furnishing:
                     self._put(host, ledge, odds, taken)
 
     def draw(self, odds: Odds) -> tuple[str, Vector]:
-        """A name of one of these kinds, and a size for it. The first names of a kind are the commonest."""
+        """A random name of a kind drawn by `odds`, and a size for it in metres."""
         kinds = [kind for kind in odds if _NAMES[kind, self.rendered]]
         totals = np.cumsum([odds[kind] for kind in kinds])
         names = _NAMES[kinds[np.searchsorted(totals, self.rng.random() * totals[-1])], self.rendered]
@@ -158,7 +158,10 @@ class Furnishing:
     def add(
         self, name: str, size: Vector, foot: Vector, yaw: float, relation: str = "on", host: int = FLOOR
     ) -> int:
-        """Add a thing whose base is centred on `foot`, and return its index."""
+        """Add a thing of `size` with its base centred on `foot`, in metres, and return its index.
+
+        `yaw` is in radians. `relation` and `host` are those of its `Place`.
+        """
         shape = self._shape(name, size)
         mesh = _MESHES[name][0] if self.rendered and name in _MESHES else shape
         color, tint = "", None
@@ -173,7 +176,7 @@ class Furnishing:
         return len(self.things) - 1
 
     def is_free(self, spot: Vector, radius: float, height: float = math.inf) -> bool:
-        """Whether something so wide and high can stand on the floor there."""
+        """Whether something of `radius` and `height`, in metres, can stand on the floor at `spot`."""
         for thing, place in zip(self.things, self.places, strict=True):
             in_the_way = place.host == FLOOR and USUAL[thing.category].kind != "floor"
             if in_the_way and height >= SHAPES[place.shape].underside * thing.size[2]:

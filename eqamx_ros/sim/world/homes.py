@@ -63,7 +63,7 @@ def make_home(seed: int, index: int, rendered: bool = True) -> World:
 
 
 def snapshot_camera(world: World, rng: np.random.Generator) -> Camera:
-    """Aimed at any of a home's things, from close by or from across the room."""
+    """A camera that is aimed at any of a home's things, from close by or from across the room."""
     held = [
         thing for thing, place in zip(world.things, world.places, strict=True) if place.relation == "held"
     ]
@@ -74,7 +74,7 @@ def snapshot_camera(world: World, rng: np.random.Generator) -> Camera:
 
 
 def _subject(things: Sequence[Thing], rng: np.random.Generator) -> int:
-    """Any thing but the floor."""
+    """The index of a random thing that is not a floor or a rug."""
     return int(rng.choice([at for at, thing in enumerate(things) if USUAL[thing.category].kind != "floor"]))
 
 

@@ -14,7 +14,7 @@ Block = tuple[float, float, float, float, float, float]  # the lowest x, y, z, t
 
 
 class KindAndSize(NamedTuple):
-    """What a name tells of a thing."""
+    """The kind and the usual size of the things that go by one name."""
 
     kind: str  # one of KINDS
     size: Vector  # width, depth and height in metres
@@ -31,7 +31,7 @@ class Ledge(NamedTuple):
 
 @dataclass(frozen=True)
 class Shape:
-    """Blocks, and where on them things can rest."""
+    """The blocks that stand for a kind of thing, and where on them other things can rest."""
 
     blocks: tuple[Block, ...]
     ledges: tuple[Ledge, ...] = ()

@@ -52,7 +52,7 @@ def make_world(seed: int, index: int, split: str = "train") -> World:
 
 
 def make_room_world(seed: int, index: int) -> World:
-    """Large things all over a room, so that the gesture reader also sees level and upward pointing."""
+    """A world with large things all over a room, in which people also point level and upwards."""
     rng = generator(seed, index, _ROOM_STREAM)
     surface = Surface("floor", rng.uniform(3.5, 5.0), rng.uniform(2.6, 3.8), (0.0,))
     spot = (rng.uniform(-0.5, 0.5), -surface.depth / 2 + rng.uniform(0.3, 0.9))
@@ -68,14 +68,14 @@ def make_room_world(seed: int, index: int) -> World:
 
 
 def generator(seed: int, index: int, stream: int) -> np.random.Generator:
-    """What draws scene number `index` of a stream of worlds."""
+    """The random generator of scene number `index` in a `stream` of worlds, such as a split."""
     if seed < 0 or index < 0:
         raise InputError(f"seed {seed} and scene index {index} cannot be negative; use 0 or more")
     return np.random.default_rng([stream, index, seed])
 
 
 def new_seed(rng: np.random.Generator, stream: int) -> int:
-    """For a room or a person that no other stream has."""
+    """A seed for a room or a person, which no other `stream` can draw."""
     return int(rng.integers(2**48)) * _STREAMS + stream
 
 
@@ -100,7 +100,7 @@ def _surface(rng: np.random.Generator, count: int) -> Surface:
 
 
 def _speaker_spot(rng: np.random.Generator, surface: Surface, aside: bool) -> tuple[float, float]:
-    """`aside` leaves room for a camera on the speaker's own side."""
+    """The speaker's x and y in metres. `aside` leaves room for a camera on the speaker's own side."""
     if surface.kind == "table":
         back = rng.uniform(0.3, 0.6) if surface.levels[0] > 0.6 else rng.uniform(0.55, 0.8)
     else:
@@ -168,7 +168,7 @@ def _bystander(rng: np.random.Generator, speaker: tuple[float, float], exo_side:
 def _scatter(
     rng: np.random.Generator, things: list[Thing], surface: Surface, speaker: tuple[float, float]
 ) -> tuple[Thing, ...]:
-    """Half go high on the back wall, and the rest on the floor or on furniture."""
+    """`things` enlarged and placed: about half high on the back wall, the rest on the floor or on blocks."""
     placed: list[Thing] = []
     for thing in things:
         size = scaled(thing.size, rng.triangular(0.15, 0.3, 0.9) / max(thing.size))

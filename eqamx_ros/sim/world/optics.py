@@ -13,7 +13,10 @@ PICTURE = (640, 480)
 
 
 def axes(heading: float, pitch: float, roll: float) -> Floats:
-    """Rows right, down and forward. Heading 0 looks along +y and turns anticlockwise; pitch 90 looks down."""
+    """A camera's rotation (3, 3), whose rows are its right, down and forward in the world.
+
+    Heading 0 looks along +y and turns anticlockwise. Pitch 90 looks down.
+    """
     h, p, r = math.radians(heading), math.radians(pitch), math.radians(roll)
     right = np.array([math.cos(h), math.sin(h), 0.0])
     down = np.array([math.sin(h) * math.sin(p), -math.cos(h) * math.sin(p), -math.cos(p)])
@@ -24,7 +27,7 @@ def axes(heading: float, pitch: float, roll: float) -> Floats:
 
 
 def bearing(direction: Floats) -> tuple[float, float]:
-    """Heading and pitch of a direction."""
+    """The heading and the pitch, in degrees, at which `axes` looks along `direction` (3,)."""
     yaw, rise = vectors.bearing(direction)
     return math.degrees(yaw), -math.degrees(rise)
 
@@ -32,7 +35,7 @@ def bearing(direction: Floats) -> tuple[float, float]:
 def make_camera(
     position: Floats, rotation: Floats, fov_y: float, side: int, picture: tuple[int, int] = PICTURE
 ) -> Camera:
-    """A camera of plain floats."""
+    """A `Camera` from arrays: `position` (3,) and `rotation` (3, 3). `picture` is its width and height."""
     right, down, forward = map(as_vector, rotation)
     return Camera(as_vector(position), (right, down, forward), float(fov_y), *picture, side)
 

@@ -19,14 +19,17 @@ _NEAR_ABOVE = 0.7  # metres: nobody says that a thing is under what hangs higher
 
 
 class Placements(NamedTuple):
-    """The truth of a home's things, followed by its speaker and its bystander."""
+    """YES, UNCLEAR or 0 for a home's n things and people: its things, its speaker and its bystander."""
 
     pairs: Floats  # (n, n, PLACEMENTS) of the row's by the column's
     states: Floats  # (n, STATES)
 
 
 def true_placements(world: World) -> Placements:
-    """A thing shares its host's place: an apple in a bowl on the table is on the table."""
+    """What is on, in and under what in a home, and who holds and wears it.
+
+    A thing shares its host's place: an apple in a bowl on the table is on the table.
+    """
     count = len(world.things)
     kinds = [USUAL[thing.category].kind for thing in world.things]
     truth = Placements(np.zeros((count + 2, count + 2, len(PLACEMENTS))), np.zeros((count + 2, len(STATES))))
@@ -78,7 +81,7 @@ def _rest(truth: Placements, at: int, place: Place, host_kind: str) -> None:
 
 
 def _below(world: World, kinds: list[str]) -> Floats:
-    """(things, things): the row's is in the free space under the column's."""
+    """(things, things) YES, UNCLEAR or 0: whether the row's thing is in the free space under the column's."""
     heights = np.array([(thing.center[2], thing.size[2]) for thing in world.things])
     tops = heights[:, 0] + heights[:, 1] / 2
     verdicts = np.zeros((len(tops), len(tops)))

@@ -49,16 +49,6 @@ def layout(world: World, side: int) -> Floats:
     return table
 
 
-def relation(world: World, side: int, name: str) -> Verdicts:
-    """Whether the row's thing stands in this relation to the column's, (things, things)."""
-    return np.asarray(all_relations(world, layout(world, side))[RELATIONS.index(name)])
-
-
-def location(world: World, side: int, name: str) -> Verdicts:
-    """Whether each thing is in this part of the surface, (things,)."""
-    return np.asarray(all_locations(layout(world, side))[LOCATIONS.index(name)])
-
-
 def all_relations(world: World, table: Floats) -> Verdicts:
     """Every one of RELATIONS for a `layout`, (relations, things, things)."""
     x, y, z = (table[:, None, axis] - table[None, :, axis] for axis in (X, Y, Z))

@@ -15,12 +15,12 @@ _BOX = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-
 
 @functools.lru_cache(maxsize=8)
 def skeleton_of(person: Person) -> Skeleton:
-    """`pose`, remembered, since every camera of a scene asks for it."""
+    """`pose(person)`, cached, since every camera of a scene asks for it."""
     return pose(person)
 
 
 def as_vector(values: Floats) -> Vector:
-    """Three plain floats."""
+    """An array (3,) as a tuple of plain floats."""
     x, y, z = values.tolist()
     return (x, y, z)
 

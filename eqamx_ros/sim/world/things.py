@@ -44,7 +44,10 @@ _HELD_OUT = tuple(category for category in CATEGORIES if _MESHES[category, True]
 
 
 def choose_things(rng: np.random.Generator, count: int, unseen: bool, far: bool = False) -> list[Thing]:
-    """Painted and scaled things, in random order, that have no place yet. `far` ones are larger."""
+    """`count` painted and scaled things that have no place yet, in random order.
+
+    With `unseen` they have held-out meshes, and with `far` they are larger.
+    """
     pool = _HELD_OUT if unseen else CATEGORIES
     categories = [pool[index] for index in rng.permutation(len(pool))[:count]]
     if rng.random() < _GROUP_SHARE:
@@ -134,7 +137,7 @@ def _free_spot(
 
 
 def room_color(rng: np.random.Generator) -> Vector:
-    """Mostly the pale and muted colours of interiors; sometimes dark, sometimes strong."""
+    """A random RGB colour in 0..1 for a room: mostly pale and muted, sometimes dark or strong."""
     style = rng.random()
     if style < 0.45:
         return colorsys.hsv_to_rgb(rng.uniform(0.06, 0.15), rng.uniform(0, 0.2), rng.uniform(0.7, 0.97))

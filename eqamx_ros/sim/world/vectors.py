@@ -10,18 +10,22 @@ RIGHT, FORWARD, UP = np.eye(3)
 
 
 def vector(x: float, y: float, z: float) -> Floats:
+    """A float array (3,)."""
     return np.array((x, y, z), dtype=float)
 
 
 def length(v: Floats) -> float:
+    """The Euclidean length of `v` (3,)."""
     return math.hypot(*v.tolist())
 
 
 def unit(v: Floats) -> Floats:
+    """`v` (3,) at unit length. Zero stays zero."""
     return v / (length(v) or 1.0)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
+    """The cross product of two vectors (3,)."""
     (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
     return vector(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
@@ -58,7 +62,10 @@ def bearing(direction: Floats) -> tuple[float, float]:
 
 
 def bend(root: Floats, goal: Floats, upper: float, lower: float, pole: Floats) -> tuple[Floats, Floats]:
-    """The middle and end of a two-bone limb that reaches for `goal` and bends towards `pole`."""
+    """The middle and end joints (3,) of a two-bone limb from `root` that reaches for `goal`.
+
+    `upper` and `lower` are the bones' lengths, and the limb bends towards the direction `pole`.
+    """
     axis = unit(goal - root)
     # A limb neither locks straight nor folds flat.
     span = min(max(length(goal - root), 0.3 * (upper + lower)), 0.995 * (upper + lower))

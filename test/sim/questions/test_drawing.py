@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.plain_truth import plain_answer
-from support.tabletop import seen, thing, world_of
+from support.tabletop import seen, solve, thing, world_of
 
 from eqamx_ros.core.terms import PAPER_TASKS, Perspective, Task
 from eqamx_ros.sim.questions.facts import TrueFacts, members
 from eqamx_ros.sim.questions.sampling import draw_questions
-from eqamx_ros.sim.questions.truth import deduce, solve
+from eqamx_ros.sim.questions.truth import deduce
 from eqamx_ros.sim.world.layout import make_world
 from eqamx_ros.sim.world.sight import sight
 

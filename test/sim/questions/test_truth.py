@@ -1,12 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from support.tabletop import SHELF, seen, thing, world_of
+from support.tabletop import SHELF, seen, solve, thing, world_of
 
 from eqamx_ros.core.query import Deixis, Intent, Mention, Query
 from eqamx_ros.core.terms import Perspective
 from eqamx_ros.data.world import Situation
-from eqamx_ros.sim.questions.truth import solve
 
 THINGS = (
     thing("mug", "red", -0.45, -0.3),

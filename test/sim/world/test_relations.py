@@ -2,9 +2,18 @@ import numpy as np
 import pytest
 from support.tabletop import SHELF, thing, world_of
 
-from eqamx_ros.core.query import LOCATIONS
+from eqamx_ros.core.query import LOCATIONS, RELATIONS
 from eqamx_ros.sim.world.layout import make_world
-from eqamx_ros.sim.world.relations import NO, UNCLEAR, YES, layout, location, relation
+from eqamx_ros.sim.world.relations import NO, UNCLEAR, YES, all_locations, all_relations, layout
+
+
+def relation(world, side, name):
+    return all_relations(world, layout(world, side))[RELATIONS.index(name)]
+
+
+def location(world, side, name):
+    return all_locations(layout(world, side))[LOCATIONS.index(name)]
+
 
 FLAT_WORLDS = [world for index in range(12) if (world := make_world(3, index)).surface.kind != "shelf"]
 
