@@ -6,7 +6,7 @@ Each step makes a set from the sets of earlier steps. The program then asks one 
     0 FIND mug   1 THINGS   2 CHOOSE 1   3 RELATE 0 left 2      COLOR of 3, with anchor 2
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from eqamx_ros.core.places import PLACEMENTS, STATES
@@ -111,11 +111,3 @@ class Program:
     def too_long(self) -> bool:
         """Whether it is past one of the executor's limits."""
         return len(self.steps) > MAX_STEPS or len(self.names) > MAX_NAMES or len(self.given) > MAX_GIVEN
-
-    def padded(self) -> "Program":
-        """The same program with idle steps, names and sets, so that all programs have one shape."""
-        steps = (*self.steps, *[Step(Op.THINGS)] * (MAX_STEPS - len(self.steps)))
-        names = (*self.names, *[""] * (MAX_NAMES - len(self.names)))
-        return replace(
-            self, steps=steps, names=names, given=(*self.given, *[()] * (MAX_GIVEN - len(self.given)))
-        )

@@ -1,5 +1,6 @@
-"""Find the folders that ship beside the code, however the package was installed."""
+"""Find the folders that ship beside the code, however the package was installed, and its cache."""
 
+import os
 from pathlib import Path
 
 from eqamx_ros.core.errors import SetupError
@@ -13,6 +14,11 @@ def resource(name: str) -> Path:
     if name not in _NAMES:
         raise ValueError(f"no resource is called {name!r}; choose from {', '.join(_NAMES)}")
     return _root(Path(__file__).resolve().parents[1]) / name
+
+
+def cache_folder() -> Path:
+    """Where to keep what is slow to compute, and can be computed again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / _PACKAGE
 
 
 def _root(package: Path) -> Path:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from eqamx_ros.core.boxes import Floats
 
@@ -112,6 +111,8 @@ def _smeared(depths: Floats, known: Mask, inwards: Floats, spacing: float) -> Ma
     `known` (h, w) places the points in their window, and `spacing` is the metres between two neighbours
     there.
     """
+    from scipy import ndimage  # slow to import, and needed only with depth
+
     core = np.full(known.shape, np.nan)
     core[known] = np.where(inwards >= np.minimum(_OUTLINE, np.median(inwards[inwards > 0])), depths, np.nan)
     steps, nearest = ndimage.distance_transform_edt(np.isnan(core), return_indices=True)
@@ -125,6 +126,8 @@ def _main_parts(points: Floats, weights: Floats, voxel: float) -> Mask:
     A part's size is the sum of its points' `weights` (n,). Points are connected through cubes of `voxel`
     metres.
     """
+    from scipy import ndimage
+
     cells = tuple(((points - points.min(0)) // voxel).astype(int).T)
     filled = np.zeros(np.max(cells, axis=1) + 1, bool)
     filled[cells] = True

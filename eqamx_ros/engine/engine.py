@@ -114,24 +114,29 @@ class Engine:
         self.lexicon.use(read_vocabulary(path) if path else self._default_names)
 
     def warm_up(self) -> None:
-        """Run everything once, so that the first real question is no slower than the rest."""
-        # On a GPU, each size of picture and each number of views has its own graphs.
-        shape = (480 if self._graphs else 120, 640, 3)
-        noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
-        for count in range(1, len(VIEWS) + 1) if self._graphs else [1]:
+        """Load all that a question may need, so that the first is hardly slower than the rest."""
+        self.encoders.load_text_towers()
+        self._segmenter.load()
+        self.memory.warm_up()
+        if self._graphs:
+            self._capture_graphs(self._graphs)
+        release_freed_memory()
+
+    def _capture_graphs(self, answers: GpuAnswers) -> None:
+        """Each size of picture and each number of views has its own. A CPU gains nothing by a rehearsal."""
+        noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
+        for count in range(1, len(VIEWS) + 1):
             scene = self.observe(dict.fromkeys(VIEWS[:count], noise))
             self.ask(scene, "what is that")
-            if self._graphs and isinstance(scene, Scene):
+            if isinstance(scene, Scene):
                 solver = self.solver(scene)
-                self._graphs.warm_up(solver.objects, solver.tensors(solver.program(Request(Intent.NAME))))
+                answers.warm_up(solver.objects, solver.tensors(solver.program(Request(Intent.NAME))))
                 self.gesture_clarity({"exo": noise})
-        for count in CROP_BATCHES if self._graphs else [1]:
+        for count in CROP_BATCHES:
             self.encoders.crop_looks([noise] * count)
         self._segmenter(noise, (0, 0, 64, 64))
         self._segmenter.outline(noise, np.array([0.0, 0, 64, 64]))
-        self.memory.warm_up()
-        self.lexicon.words(["warm-up"])  # loads both text towers
-        release_freed_memory()
+        self.lexicon.words(["warm-up"])
 
     def observe(
         self,

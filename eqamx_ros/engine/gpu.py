@@ -8,30 +8,23 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.core.program import MAX_GIVEN, MAX_NAMES, MAX_STEPS, Op
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.engine.changes import Appearance
 from eqamx_ros.engine.frames import ViewPicture
 from eqamx_ros.engine.gestures import GestureFinder
+from eqamx_ros.engine.padding import STEP_COUNTS, padded
 from eqamx_ros.engine.scene_cache import EncodedView, Poses, clarity
 from eqamx_ros.model.detector import Detections, detect, stack_views
 from eqamx_ros.model.encoders.cuda_graphs import Replayer, upload
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.pixels import as_batch, by_shape
-from eqamx_ros.model.executor import Steps
 from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.network import VIEW_ORDER, ProgramTensors, Views
 from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.model.outcome import Outcome
 from eqamx_ros.model.settings import Settings
-from eqamx_ros.model.words import Words
-
-# A program is padded to the least of these. On a GPU an idle step costs as much as any other.
-STEP_COUNTS = (4, 10, MAX_STEPS)
-_IDLE_STEP = {"op": int(Op.THINGS), "gain": 1}  # its other fields are 0
 
 
 class GpuScenes:
@@ -104,20 +97,3 @@ class GpuAnswers:
         """Capture the graphs for every program about a scene of so many cameras, given a short one."""
         for count in STEP_COUNTS:
             self.answer(scene, padded(program, count))
-
-
-def padded(program: ProgramTensors, least_steps: int = 0) -> ProgramTensors:
-    """The same program with idle steps, names and sets, so that a few graphs serve all programs."""
-    count = next(each for each in STEP_COUNTS if each >= max(len(program.steps.op), least_steps))
-    steps = (
-        _rows(column, count, _IDLE_STEP.get(name, 0)) for name, column in program.steps._asdict().items()
-    )
-    return program._replace(
-        steps=Steps(*steps),
-        names=Words(*(_rows(column, MAX_NAMES) for column in program.names)),
-        given=_rows(program.given, MAX_GIVEN),
-    )
-
-
-def _rows(table: Tensor, count: int, filling: int = 0) -> Tensor:
-    return functional.pad(table, [0, 0] * (table.dim() - 1) + [0, count - len(table)], value=filling)

@@ -61,6 +61,10 @@ class Segmenter:
             logits, _ = self._head(pixels[None].to(self._device), patches.to(self._device))
         return Segment(pixels, patches[0], logits[0].cpu(), self._encoders.crop_looks([crop])[0].cpu())
 
+    def load(self) -> bool:
+        """Read SAM 2 now, and say whether it is to be had."""
+        return self._tower is not None
+
     def outline(self, rgb: Rgb, box: Floats) -> Outline:
         """SAM 2's mask of the object in `box` (4,), in the pixels of `rgb`; without SAM 2, a rough one."""
         size = rgb.shape[1::-1]

@@ -10,7 +10,6 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import torch
-from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
@@ -151,7 +150,7 @@ class Memory:
         for name, logit in fits.items():
             rival = max((fit for other, fit in fits.items() if other != name), default=-inf)
             against = max(0, rival - self._weights.rival_margin, misfits.get(name, -inf))
-            chances[name] = float(expit(logit - against))
+            chances[name] = float(torch.tensor(logit - against, dtype=torch.float64).sigmoid())
         return chances
 
     def _seen(self, scene: Scene, number: int) -> list[DescribedCrop]:

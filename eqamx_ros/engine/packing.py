@@ -10,12 +10,14 @@ from torch.export import ExportedProgram
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.images import read_image
+from eqamx_ros.core.program import MAX_STEPS
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import LEAD_ORDER
 from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.bundle import texts_of, write_bundle
 from eqamx_ros.engine.engine import Engine
 from eqamx_ros.engine.loading import Model, open_model
+from eqamx_ros.engine.padding import padded
 from eqamx_ros.engine.scene import Scene
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.config import GROUNDED, ModelConfig
@@ -57,8 +59,8 @@ def network_programs(
         images = {view: read_image(resource("demo") / f"table_{view}.jpg") for view in LEAD_ORDER[:count]}
         scene = engine.observe(images, previous=scene)
         assert isinstance(scene, Scene)
-        written = (write_program(engine.read(text)[0]).padded() for text in _QUESTIONS)
-        programs = [engine.solver(scene).tensors(program) for program in written]
+        written = (write_program(engine.read(text)[0]) for text in _QUESTIONS)
+        programs = [padded(engine.solver(scene).tensors(program), MAX_STEPS) for program in written]
         views = as_views({view: poses[0] for view, poses in scene.poses.items()})
         yield from call_programs(model.network, views, scene.objects, programs)
 

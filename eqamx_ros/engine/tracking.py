@@ -12,15 +12,16 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 from torch.nn import functional
 
 from eqamx_ros.core.boxes import Floats, iou
+from eqamx_ros.core.imports import import_alone
 from eqamx_ros.core.terms import VIEWS
 from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.model.settings import Thresholds
 
+_OPTIMIZE = import_alone("scipy.optimize._lsap")  # the whole package takes most of a second
 _IDS = 2**31  # a message's id is an int32
 _SAME_PLACE = 0.25  # IoU, once the camera's motion is taken out
 _LIKELY = 0.15  # the probability of being a thing from which a box is missed when it goes
@@ -74,7 +75,7 @@ class Tracks:
             merits[np.ix_(known.searchsorted(old.ids), present[view].ids)] += _merits(
                 old, present[view], thresholds
             )
-        tracks, rows = linear_sum_assignment(merits, maximize=True)
+        tracks, rows = _OPTIMIZE.linear_sum_assignment(merits, maximize=True)
         ids = np.full(len(thing), -1)
         ids[rows] = np.where(merits[tracks, rows] > 0, known[tracks], -1)
         ranked = np.argsort(-thing, kind="stable")

@@ -62,11 +62,9 @@ def find_encoder(repository: str, folder: Path | None = None) -> Path:
             f"{folder} holds no {repository} with {' or '.join(_weights(repository))}; "
             f"fill it with `eqamx download --out {folder}`"
         )
-    from huggingface_hub import try_to_load_from_cache
-
-    config = try_to_load_from_cache(repository, "config.json", revision=REVISIONS.get(repository))
-    if isinstance(config, str) and _holds(Path(config).parent, repository):
-        return Path(config).parent
+    cached = _in_hub_cache(repository)
+    if cached and _holds(cached, repository):
+        return cached
     return _download(repository)
 
 
@@ -75,6 +73,19 @@ def encoder_files(repository: str, folder: Path) -> list[Path]:
     return [
         path for pattern in (*_SMALL_FILES, *_weights(repository)) for path in sorted(folder.glob(pattern))
     ]
+
+
+def _in_hub_cache(repository: str) -> Path | None:
+    if repository in REVISIONS:  # by the cache's documented layout, since the hub's client is slow to import
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        return Path(
+            HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots", REVISIONS[repository]
+        )
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, "config.json")
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def _weights(repository: str) -> tuple[str, ...]:

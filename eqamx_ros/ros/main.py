@@ -1,10 +1,12 @@
 """The `eqa_node` executable. It imports late, so that a signal or a missing package ends it cleanly."""
 
+import gc
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from eqamx_ros.core.errors import EqaError, InputError, SetupError
@@ -51,6 +53,14 @@ def explain(error: BaseException) -> EqaError:
 
 
 def _load_engine(*arguments: Any, **options: Any) -> Any:
+    if "torch" not in sys.modules:
+        # Its many objects last for good. Searching them for garbage would slow the start, and stall answers.
+        gc.disable()
+        try:
+            import_module("eqamx_ros.engine.engine")
+        finally:
+            gc.freeze()
+            gc.enable()
     from eqamx_ros import Engine
 
     return Engine.load(*arguments, **options)

@@ -129,6 +129,7 @@ class EqaNode(LifecycleNode):
         if self.fatal is None:
             why = f": {self._worker.why_cpu}" if self._worker.why_cpu else ""
             self.get_logger().info(f"The model is ready on {self._worker.device}{why}")
+            self._report()
 
     def _follow_publishers(self) -> None:
         for subscription in self._inputs.values():

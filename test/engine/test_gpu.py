@@ -16,8 +16,8 @@ from eqamx_ros import Engine
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.gestures import GestureFinder
-from eqamx_ros.engine.gpu import STEP_COUNTS, padded
 from eqamx_ros.engine.loading import open_model
+from eqamx_ros.engine.padding import STEP_COUNTS, padded
 from eqamx_ros.model.encoders import cuda_graphs
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.torchscript import unprofiled

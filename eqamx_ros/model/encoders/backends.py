@@ -42,9 +42,10 @@ def accelerate(stack: Any, backend: str, allow_coarse: bool = False) -> Callable
     if backend == MIXED and allow_coarse:
         backend = BFLOAT16
     if backend in ON_ONNX:
+        from eqamx_ros.model.encoders.onnx_graph import graphs_of
         from eqamx_ros.model.encoders.onnx_stack import OnnxStack
 
-        return OnnxStack(stack, int8=allow_coarse and backend == INT8)
+        return OnnxStack(graphs_of(stack, int8=allow_coarse and backend == INT8), stack.causal)
     if backend in _HALVES:
         # Norms and the running sum stay float32: a few channels are hundreds of times the rest.
         for block in stack.blocks.children():

@@ -10,8 +10,7 @@ from torch import Tensor, nn
 
 Network = TypeVar("Network", bound=nn.Module)
 Tensors = Mapping[str, Tensor]
-# These stay in the file. A back end takes a stack's weights over, and few of the words are ever looked up.
-_LEFT_MAPPED = ("stack.", "words.")
+WEIGHTS = "model.safetensors"
 
 
 class Weights:
@@ -42,12 +41,13 @@ class BlockNames(NamedTuple):
 def load_published(
     build: Callable[[], Network], folder: Path, translate: Callable[[Weights], Tensors]
 ) -> Network:
-    """The network with the weights in `folder`, which `translate` gives our names."""
+    """The network with the weights in `folder`, which `translate` gives our names.
+
+    They stay in the file, and so take no memory until they are used.
+    """
     with torch.device("meta"):  # random weights would take a second to draw, only to be replaced
         network = build()
-    weights = translate(Weights(folder / "model.safetensors"))
-    own = {name: value if name.startswith(_LEFT_MAPPED) else value.clone() for name, value in weights.items()}
-    network.load_state_dict(own, assign=True)
+    network.load_state_dict(translate(Weights(folder / WEIGHTS)), assign=True)
     return network.eval().requires_grad_(False)
 
 

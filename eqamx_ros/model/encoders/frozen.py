@@ -1,7 +1,7 @@
 """The frozen encoders of a grounded model, behind one object."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -15,7 +15,7 @@ from eqamx_ros.model.encoders.glosses import caption
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import Picture, as_batch, coverage, fit_to_grid, resize
 from eqamx_ros.model.encoders.threads import side_by_side
-from eqamx_ros.model.encoders.tower_runner import PictureRunner, TextRunner, TowerRunner
+from eqamx_ros.model.encoders.tower_runner import PictureRunner, TextRunner, TowerRunner, coarse_tower
 from eqamx_ros.model.encoders.towers import Towers
 from eqamx_ros.model.torchscript import unprofiled
 
@@ -33,19 +33,19 @@ class Encoders:
     def __init__(self, towers: Towers, device: torch.device, backend: str | None = None) -> None:
         self.device, self.backend = device, choose_backend(backend, device)
         self._towers = towers
-        self.patches = PatchEncoder(towers, device, self.backend)
+        self.patches: PatchEncoder
+        self.patches, (detector, detector_stack), (self._namer, namer_stack) = self._together(
+            partial(PatchEncoder, towers, device, self.backend),
+            *(partial(coarse_tower, towers, name, device, self.backend) for name in ("boxes", "looks")),
+        )
         self._detect: Callable[..., list[Tensor]] = TowerRunner(
-            towers.tower("boxes"), device, self.backend, allow_coarse=True
+            detector, device, self.backend, detector_stack
         )
-        self._namer: Any = towers.tower("looks")
-        looks, crops = (
-            TowerRunner(self._namer, device, self.backend, allow_coarse=True),
-            siglip.CropTower(self._namer),
-        )
-        self._look: Callable[..., list[Tensor]] = looks
+        self._look: Callable[..., list[Tensor]] = TowerRunner(self._namer, device, self.backend, namer_stack)
+        crops = siglip.CropTower(self._namer)
 
         def look_at_crops(batch: Tensor) -> Tensor:
-            return crops.head(looks.stack(crops.tokens(batch)))
+            return crops.head(namer_stack(crops.tokens(batch)))
 
         self._crop: Callable[..., list[Tensor]] = PictureRunner(look_at_crops, device, self.backend)
         self._crop_graphs = cuda_graphs.Replayer(look_at_crops, device, self.backend, to_host=False)
@@ -101,10 +101,15 @@ class Encoders:
 
     def texts(self, names: Sequence[str]) -> list[Tensor]:
         """`detector_texts` and `namer_texts`. The first is too small to share out, so both run at once."""
-        towers = [self.detector_texts, self.namer_texts]
-        if self.backend not in ON_ONNX:
-            return [tower(names) for tower in towers]
-        return side_by_side(lambda tower: tower(names), towers)
+        return self._together(partial(self.detector_texts, names), partial(self.namer_texts, names))
+
+    def load_text_towers(self) -> None:
+        """Now, and not at the first new name."""
+        self._together(lambda: self._read_captions, lambda: self._read_names)
+
+    def _together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """Their results. ONNX Runtime leaves Python free, so its work overlaps the other jobs'."""
+        return side_by_side(lambda job: job(), jobs) if self.backend in ON_ONNX else [job() for job in jobs]
 
     @cached_property
     def _read_names(self) -> TextRunner:

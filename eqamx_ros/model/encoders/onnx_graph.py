@@ -1,31 +1,23 @@
-"""A `Block` as an ONNX graph. Building one takes milliseconds, so none is cached on disk."""
+"""A `Stack` as ONNX graphs, and the session that runs one."""
 
 import os
-from collections.abc import Sequence
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
+from eqamx_ros.core.imports import import_alone
+from eqamx_ros.model.encoders.memory import release_freed_memory
+
 # Its official builds report to their maker unless told otherwise, and a robot should call nobody.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-
-def _schema() -> Any:
-    """ONNX's protobuf classes alone. Importing its whole package takes over a second."""
-    package: Any = find_spec("onnx")
-    spec: Any = PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
-    spec.loader.exec_module(module := module_from_spec(spec))
-    return module
-
-
-onnx = _schema()
+onnx = import_alone("onnx.onnx_ml_pb2")  # its protobuf classes; the whole package takes over a second
 INPUTS = ("tokens", "queries", "keys", "values")
 _FUSED = "com.microsoft"  # the runtime's own operators
 _GELUS = {"none": "Gelu", "tanh": "FastGelu", "quick": "QuickGelu"}
@@ -38,17 +30,33 @@ _WEIGHT_STEPS = 63  # without VNNI, sums of two full-range products overflow six
 _SYMMETRIC, _AFTER_GELU = (128, 1e-12), (32, 1.2)
 
 
-class Stretch:
+class Graph(NamedTuple):
     """From one block's attention up to the next one's: the stretch in which tokens need no others.
 
-    It takes and gives INPUTS, but the first stage takes only the tokens, and the last gives only them.
+    It takes and gives INPUTS, but a stack's first takes only the tokens, and its last gives only them.
     """
 
-    def __init__(self, stack: Any, before: Any, after: Any, int8: bool) -> None:
-        graph = _Graph(stack.epsilon, int8)
-        self._inputs = INPUTS[:1] if before is None else INPUTS
+    model: bytes  # with a stub for each weight
+    weights: dict[str, np.ndarray]
+
+
+def graphs_of(stack: Any, int8: bool) -> Iterator[Graph]:
+    """Those of a `Stack`, eager or TorchScript, in order. They take over its weights."""
+    blocks = list(stack.blocks.children())
+    for before, after in zip([None, *blocks], [*blocks, None], strict=True):
+        graph = _Builder(stack.epsilon, int8)
         tokens = INPUTS[0] if before is None else graph.finish(before, stack.causal)
         outputs = [tokens] if after is None else [tokens, *graph.begin(after, tokens)]
+        yield Graph(graph.serialized(INPUTS[:1] if before is None else INPUTS, outputs), graph.weights)
+        for parameter in () if before is None else before.parameters():
+            parameter.data = parameter.new_empty(0)
+        release_freed_memory()
+
+
+class Stretch:
+    """Runs a `Graph` on the caller's thread."""
+
+    def __init__(self, graph: Graph) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = _ERRORS_ONLY
@@ -56,14 +64,13 @@ class Stretch:
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # each stage would hoard its own
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in graph.weights.values()]
         options.add_external_initializers(list(graph.weights), values)  # the session copies them
-        model = graph.serialized(self._inputs, outputs)
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(graph.model, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, values: list[np.ndarray]) -> list[np.ndarray]:
-        return list(self._session.run(None, dict(zip(self._inputs, values, strict=True))))
+        return list(self._session.run(None, dict(zip(INPUTS, values, strict=False))))
 
 
-class _Graph:
+class _Builder:
     """`begin` and `finish` together mirror `Block.forward`."""
 
     def __init__(self, epsilon: float, int8: bool) -> None:

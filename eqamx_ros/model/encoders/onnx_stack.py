@@ -6,33 +6,28 @@ too. So each layer is a single-threaded session, and the work is shared out amon
 
 import functools
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from eqamx_ros.model.encoders.memory import release_freed_memory
-from eqamx_ros.model.encoders.onnx_graph import Stretch
+from eqamx_ros.model.encoders.onnx_graph import Graph, Stretch
 from eqamx_ros.model.encoders.threads import thread_limit
 
-_MIN_TOKENS = 32  # in a thread's share: with fewer, it mostly waits for the weights to come from memory
+_MIN_TOKENS = 24  # in a thread's share: with fewer, it mostly waits for the weights to come from memory
 _under_way: set[int] = set()  # the passes of all stacks, each by the id of its input
 
 
 class OnnxStack:
-    """Computes what `stack`, eager or TorchScript, does, and takes its weights. Any thread may call it."""
+    """Computes what the `Stack` of these graphs does. Any thread may call it."""
 
-    def __init__(self, stack: Any, int8: bool) -> None:
-        blocks = list(stack.blocks.children())
-        self._causal = stack.causal
-        self._stages = []
-        for before, after in zip([None, *blocks], [*blocks, None], strict=True):
-            self._stages.append(Stretch(stack, before, after, int8))
-            for parameter in () if before is None else before.parameters():
-                parameter.data = parameter.new_empty(0)  # the runtime has its own copy
-            release_freed_memory()
+    def __init__(self, graphs: Iterable[Graph], causal: bool) -> None:
+        self._causal = causal
+        self._stages = list(_pool(thread_limit(), os.getpid()).map(Stretch, graphs))
+        release_freed_memory()
 
     def __call__(self, tokens: Tensor, last_only: bool = False) -> Tensor:
         """With `last_only` it gives only the last token, and spares the last block the others."""

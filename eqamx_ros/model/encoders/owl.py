@@ -1,5 +1,6 @@
 """OWL-ViT B/32 in plain scriptable torch, and how to read its published files."""
 
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -102,8 +103,8 @@ class NameTower(nn.Module):
         return functional.normalize(self.projection(self.norm(last)), dim=-1)
 
 
-def load_box_tower(folder: Path) -> BoxTower:
-    """With the published weights."""
+def load_box_tower(folder: Path, depth: int = _DEPTH) -> BoxTower:
+    """With the published weights, and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.vision_model"
@@ -118,24 +119,24 @@ def load_box_tower(folder: Path) -> BoxTower:
         return (
             checkpoints.renamed(weights, layers)
             | checkpoints.stem("stem", kernel, torch.zeros(_WIDTH), summary, positions)
-            | checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, _DEPTH)
+            | checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, depth)
         )
 
-    return checkpoints.load_published(BoxTower, folder, translate)
+    return checkpoints.load_published(partial(BoxTower, depth), folder, translate)
 
 
-def load_name_tower(folder: Path) -> NameTower:
-    """With the published weights."""
+def load_name_tower(folder: Path, depth: int = _DEPTH) -> NameTower:
+    """With the published weights, and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.text_model"
         layers = {"norm": f"{tower}.final_layer_norm", "projection": "owlvit.text_projection"}
         layers |= {"words": f"{tower}.embeddings.token_embedding"}
         layers |= {"places": f"{tower}.embeddings.position_embedding"}
-        stack = checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, _DEPTH)
+        stack = checkpoints.blocks(weights, "stack.blocks", f"{tower}.encoder.layers", BLOCK, depth)
         return checkpoints.renamed(weights, layers) | stack
 
-    return checkpoints.load_published(NameTower, folder, translate)
+    return checkpoints.load_published(partial(NameTower, depth), folder, translate)
 
 
 def load_name_tokenizer(folder: Path) -> Tokenizer:

@@ -191,9 +191,14 @@ def _translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         found |= {f"{name}.weight": weight, f"{name}.bias": bias}
 
     cells, window = SIDE // 4, weights[f"{backbone}.pos_embed_window"][0]
-    whole = functional.interpolate(weights[f"{backbone}.pos_embed"], _CANVAS // 4, mode="bicubic")[0]
-    middle = slice((_CANVAS - SIDE) // 8, (_CANVAS + SIDE) // 8)
-    found["positions"] = (whole[:, middle, middle] + window.tile(cells // 8, cells // 8)).permute(1, 2, 0)
+    learned = weights[f"{backbone}.pos_embed"][0]
+    # Stretching is linear, so only the middle of the canvas need be made.
+    stretch = functional.interpolate(
+        torch.eye(learned.shape[1])[None, None], (_CANVAS // 4, learned.shape[1]), mode="bicubic"
+    )[0, 0, (_CANVAS - SIDE) // 8 : (_CANVAS + SIDE) // 8]
+    found["positions"] = (stretch @ learned @ stretch.T + window.tile(cells // 8, cells // 8)).permute(
+        1, 2, 0
+    )
     found["frequencies"] = weights["shared_image_embedding.positional_embedding"]
     outputs = [
         weights[f"{decoder}.{name}.weight"] for name in ("obj_score_token", "iou_token", "mask_tokens")

@@ -1,5 +1,6 @@
 """SigLIP B/16 at 224 pixels in plain scriptable torch, and how to read its published files."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,8 +106,8 @@ class CaptionTower(nn.Module):
         return functional.normalize(self.projection(self.norm(tokens[:, -1])), dim=-1)
 
 
-def load_look_tower(folder: Path) -> LookTower:
-    """With the published weights."""
+def load_look_tower(folder: Path, depth: int = _DEPTH) -> LookTower:
+    """With the published weights, and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         head, embeddings = "vision_model.head", "vision_model.embeddings"
@@ -123,24 +124,24 @@ def load_look_tower(folder: Path) -> LookTower:
         return (
             checkpoints.renamed(weights, layers)
             | checkpoints.stem("stem", kernel, bias, torch.zeros(0), positions)
-            | checkpoints.blocks(weights, "stack.blocks", "vision_model.encoder.layers", owl.BLOCK, _DEPTH)
+            | checkpoints.blocks(weights, "stack.blocks", "vision_model.encoder.layers", owl.BLOCK, depth)
             | {**pool, "probe": weights[f"{head}.probe"]}
         )
 
-    return checkpoints.load_published(LookTower, folder, translate)
+    return checkpoints.load_published(partial(LookTower, depth), folder, translate)
 
 
-def load_caption_tower(folder: Path) -> CaptionTower:
-    """With the published weights."""
+def load_caption_tower(folder: Path, depth: int = _DEPTH) -> CaptionTower:
+    """With the published weights, and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         layers = {"norm": "text_model.final_layer_norm", "projection": "text_model.head"}
         layers |= {"words": "text_model.embeddings.token_embedding"}
         layers |= {"places": "text_model.embeddings.position_embedding"}
-        stack = checkpoints.blocks(weights, "stack.blocks", "text_model.encoder.layers", owl.BLOCK, _DEPTH)
+        stack = checkpoints.blocks(weights, "stack.blocks", "text_model.encoder.layers", owl.BLOCK, depth)
         return checkpoints.renamed(weights, layers) | stack
 
-    return checkpoints.load_published(CaptionTower, folder, translate)
+    return checkpoints.load_published(partial(CaptionTower, depth), folder, translate)
 
 
 def load_caption_tokenizer(folder: Path) -> Tokenizer:

@@ -9,13 +9,31 @@ from torch import Tensor
 from torch.nn import functional
 
 from eqamx_ros.model.encoders import cuda_graphs
-from eqamx_ros.model.encoders.backends import ON_ONNX, accelerate
+from eqamx_ros.model.encoders.backends import INT8, ON_ONNX, accelerate
 from eqamx_ros.model.encoders.pixels import Picture, as_batch, by_shape
 from eqamx_ros.model.encoders.threads import side_by_side
-from eqamx_ros.model.encoders.towers import Towers
+from eqamx_ros.model.encoders.towers import Published, Towers
 from eqamx_ros.model.torchscript import unprofiled
 
 _GRIDS = 64  # whose positions are kept, at up to 2 MB each; never evicted, since CUDA graphs read them
+
+
+def coarse_tower(
+    towers: Towers, name: str, device: torch.device, backend: str
+) -> tuple[Any, Callable[..., Tensor]]:
+    """A tower that bears the back end's lowest precision, and the function that stands for its stack."""
+    if backend != INT8 or not isinstance(towers, Published):
+        tower = towers.tower(name).to(device)
+        return tower, accelerate(tower.stack, backend, allow_coarse=True)
+    from eqamx_ros.model.encoders.int8_cache import cached_graphs
+    from eqamx_ros.model.encoders.onnx_graph import graphs_of
+    from eqamx_ros.model.encoders.onnx_stack import OnnxStack
+
+    tower = towers.without_blocks(name)
+    graphs = cached_graphs(
+        name, towers.weights_file(name), lambda: graphs_of(towers.tower(name).stack, int8=True)
+    )
+    return tower, OnnxStack(graphs, tower.stack.causal)
 
 
 class PictureRunner:
@@ -43,10 +61,13 @@ class PictureRunner:
 class TowerRunner(PictureRunner):
     """Takes over a tower that looks at pictures, eager or TorchScript."""
 
-    def __init__(self, tower: Any, device: torch.device, backend: str, allow_coarse: bool = False) -> None:
+    def __init__(
+        self, tower: Any, device: torch.device, backend: str, stack: Callable[..., Tensor] | None = None
+    ) -> None:
+        """`stack` is that of `coarse_tower`. Without it, the tower keeps the back end's highest precision."""
         super().__init__(self._on_device, device, backend)
         self._tower = tower.to(device)
-        self.stack = accelerate(tower.stack, backend, allow_coarse)
+        self._stack = stack or accelerate(tower.stack, backend)
         self._positions: dict[tuple[int, int], Tensor] = {}
 
     def _on_device(self, pictures: Tensor) -> Tensor:
@@ -56,15 +77,15 @@ class TowerRunner(PictureRunner):
             positions = self._tower.stem.positions(rows, columns)
             if len(self._positions) < _GRIDS:
                 positions = self._positions.setdefault((rows, columns), positions)
-        return self._tower.head(self.stack(self._tower.tokens(pictures, positions)), rows)
+        return self._tower.head(self._stack(self._tower.tokens(pictures, positions)), rows)
 
 
 class TextRunner:
     """Takes over a tower that turns a text into one vector."""
 
     def __init__(self, towers: Towers, name: str, device: torch.device, backend: str) -> None:
-        self._tower, self._tokenizer = towers.tower(name).to(device), towers.tokenizer(name)
-        self._stack, self._device = accelerate(self._tower.stack, backend, allow_coarse=True), device
+        self._tower, self._stack = coarse_tower(towers, name, device, backend)
+        self._tokenizer, self._device = towers.tokenizer(name), device
         if backend in ON_ONNX and not self._tower.stack.causal:  # such a tower's head reads the last token
             self._stack = partial(self._stack, last_only=True)
         self._replayer = cuda_graphs.Replayer(self._on_device, device, backend, to_host=False)

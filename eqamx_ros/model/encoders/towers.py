@@ -1,6 +1,8 @@
 """The frozen networks and their tokenizers, by name, wherever they are kept."""
 
+import threading
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -9,7 +11,9 @@ from tokenizers import Tokenizer, models
 from torch import nn
 
 from eqamx_ros.core.errors import ModelError
-from eqamx_ros.model.encoders import dino, minilm, owl, siglip
+from eqamx_ros.model.encoders import checkpoints, dino, minilm, owl, siglip
+
+_DRAWING = threading.Lock()  # towers load side by side, and torch has one generator
 
 
 class Towers(Protocol):
@@ -27,7 +31,7 @@ class Tower(NamedTuple):
 
     role: str  # of its repository in `ModelConfig.encoders`
     build: Callable[..., nn.Module]  # takes the number of blocks
-    load: Callable[[Path], nn.Module]
+    load: Callable[..., nn.Module]  # takes the folder
     load_tokenizer: Callable[[Path], Tokenizer] | None = None
 
 
@@ -60,6 +64,14 @@ class Published:
     def tokenizer(self, name: str) -> Tokenizer:
         return self._read(name, TOWERS[name].load_tokenizer)
 
+    def without_blocks(self, name: str) -> Any:
+        """A tower of the detector or the namer, with an empty stack."""
+        return self._read(name, partial(TOWERS[name].load, depth=0))
+
+    def weights_file(self, name: str) -> Path:
+        """Where a tower is read from."""
+        return self._folders[TOWERS[name].role] / checkpoints.WEIGHTS
+
     def _read(self, name: str, load: Any) -> Any:
         folder = self._folders[TOWERS[name].role]
         try:
@@ -75,7 +87,7 @@ class Untrained:
         self._sizes = () if depth is None else (depth,)
 
     def tower(self, name: str) -> Any:
-        with torch.random.fork_rng(devices=[]):
+        with _DRAWING, torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
             return TOWERS[name].build(*self._sizes).eval().requires_grad_(False)
 

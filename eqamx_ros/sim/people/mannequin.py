@@ -4,7 +4,6 @@ Loading `anny` takes two minutes the first time and imports torch every time, wh
 once. Rest shapes have a height of 1 and the hips above the origin, and face +y with the right hand at +x.
 """
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -16,6 +15,7 @@ import numpy as np
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import atomic_path
+from eqamx_ros.core.resources import cache_folder
 from eqamx_ros.sim.render.mesh import vertex_normals
 
 CACHE_NAME = "mannequin-1.npz"  # count up when the distillate changes
@@ -73,7 +73,7 @@ def draw_mannequin(rng: np.random.Generator, female: bool) -> Mannequin:
 
 @cache
 def _load() -> dict[str, np.ndarray]:
-    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eqamx_ros" / CACHE_NAME
+    path = cache_folder() / CACHE_NAME
     try:
         with np.load(path) as stored:
             return dict(stored)

@@ -1,7 +1,6 @@
 """Turn a `Thing` into painted parts in the world. Meshes are prepared once, and kept on disk."""
 
 import functools
-import os
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import trimesh
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import atomic_path
+from eqamx_ros.core.resources import cache_folder
 from eqamx_ros.data.world import Thing, Vector
 from eqamx_ros.sim.render.mesh import Part, merged, moved, with_faces
 from eqamx_ros.sim.render.produce import PRODUCE
@@ -65,8 +65,7 @@ def load_asset(key: str) -> Asset:
 @functools.cache
 def library_parts(file: str) -> list[Part]:
     """The meshes of a Sweet Home 3D model, scaled to fill the centred unit cube, and cached on disk."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    path = home / "eqamx_ros" / f"meshes-{_CACHE_FORMAT}" / f"{file.replace('/', '-')}.npz"
+    path = cache_folder() / f"meshes-{_CACHE_FORMAT}" / f"{file.replace('/', '-')}.npz"
     try:
         return _read_cached(path)
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
