@@ -22,7 +22,7 @@ from eqamx_ros.ros.settings import ParameterValues, timing_of
 from eqamx_ros.ros.subscriptions import AdaptiveSubscription, listen_to_transforms, open_subscriptions
 from eqamx_ros.ros.worker import LoadEngine, Worker
 from eqamx_ros.srv import Ask
-from eqamx_ros.streams import lookout
+from eqamx_ros.streams import prefetch
 from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.placement import pose_problem
 from eqamx_ros.streams.session import AskedQuestion, Reply, failure
@@ -62,7 +62,7 @@ class EqaNode(LifecycleNode):
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
         self.create_timer(_DISCOVERY_PERIOD, self._follow_publishers, clock=steady)
         self.create_timer(_DIAGNOSTICS_PERIOD, self._report, clock=steady)
-        self.create_timer(lookout.PERIOD, self._look_ahead, clock=steady)
+        self.create_timer(prefetch.PERIOD, self._look_ahead, clock=steady)
         if self._settings["autostart"]:
             self.trigger_configure()
             self.trigger_activate()

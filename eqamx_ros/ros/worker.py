@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from eqamx_ros.core.terms import Status
 from eqamx_ros.ros.settings import ParameterValues, memory_of
 from eqamx_ros.streams.frame_buffer import Moment
-from eqamx_ros.streams.lookout import Lookout
+from eqamx_ros.streams.prefetch import Prefetcher
 from eqamx_ros.streams.session import AskedQuestion, Reply, Session, failure, finished
 from eqamx_ros.streams.transforms import TransformBuffer
 
@@ -30,7 +30,7 @@ class Worker:
         self.why_cpu = ""  # empty on a GPU
         self._load_engine, self._transforms = load_engine, transforms
         self._session: Session | None = None
-        self._lookout: Lookout | None = None
+        self._prefetcher: Prefetcher | None = None
         self._watching: Future[None] | None = None
         self._model_confidence = 0.0
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inference")
@@ -46,7 +46,7 @@ class Worker:
             engine.warm_up()
             self._session = Session(engine, self._transforms, defer=bool(settings["vlm"]))
             self._model_confidence = engine.min_confidence
-            self._lookout = Lookout(self._session)
+            self._prefetcher = Prefetcher(self._session)
             self._apply_confidence(settings["min_confidence"])
             self.why_cpu = why_on_cpu(settings["device"]) if str(engine.device) == "cpu" else ""
             self.device = str(engine.device)
@@ -57,7 +57,7 @@ class Worker:
         """Free the model, after the questions that are already waiting."""
 
         def job() -> None:
-            self._session, self._lookout, self.device = None, None, ""
+            self._session, self._prefetcher, self.device = None, None, ""
 
         self._thread.submit(job)
 
@@ -79,9 +79,9 @@ class Worker:
 
     def watch(self, present: Moment) -> None:
         """Perceive ahead if there is anything new, unless the last such job is still under way."""
-        lookout = self._lookout
-        if lookout is not None and (self._watching is None or self._watching.done()):
-            self._watching = self._thread.submit(lookout.watch, present)
+        prefetcher = self._prefetcher
+        if prefetcher is not None and (self._watching is None or self._watching.done()):
+            self._watching = self._thread.submit(prefetcher.watch, present)
 
     def set_vocabulary(self, path: str) -> Future[None]:
         """Use another vocabulary from the next question on."""

@@ -15,7 +15,7 @@ import numpy as np
 from eqamx_ros import msg
 from eqamx_ros.core.errors import SetupError
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.streams.lookout import SETTLED
+from eqamx_ros.streams.prefetch import SETTLED
 from eqamx_ros.streams.timing import SECOND, Timing, stamp_of
 from eqamx_ros.tools.client import Client, camera_messages
 from eqamx_ros.tools.local_node import free_domain, node_process

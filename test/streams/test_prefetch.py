@@ -5,7 +5,7 @@ from support.stand_in_node import StandInNodeEngine, pointed_at
 from support.stand_in_squares import square
 
 from eqamx_ros.streams.frame_buffer import FrameBuffer
-from eqamx_ros.streams.lookout import PERIOD, Lookout
+from eqamx_ros.streams.prefetch import PERIOD, Prefetcher
 from eqamx_ros.streams.session import AskedQuestion, Session
 from eqamx_ros.streams.timing import SECOND
 
@@ -14,7 +14,7 @@ class WatchfulRobot:
     def __init__(self):
         self.history, self.engine, self.now = FrameBuffer(), StandInNodeEngine(), 100 * SECOND
         self.session = Session(self.engine)
-        self.lookout = Lookout(self.session)
+        self.prefetcher = Prefetcher(self.session)
 
     def watch(self, seconds, **cameras):
         """Each camera is a picture, or a function of the frame's number."""
@@ -23,7 +23,7 @@ class WatchfulRobot:
             for view, rgb in cameras.items():
                 message = raw(rgb(number) if callable(rgb) else rgb, stamp=self.now / SECOND)
                 self.history.add_image(view, message, self.now)
-            self.lookout.watch(self.history.present(self.now))
+            self.prefetcher.watch(self.history.present(self.now))
 
     def ask(self):
         question = AskedQuestion("what colour is that", self.now)

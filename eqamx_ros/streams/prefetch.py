@@ -13,13 +13,13 @@ PERIOD = 0.1  # seconds between looks; a pose that lasts from one to the next is
 SETTLED = 5 * SECOND
 
 
-class Lookout:
+class Prefetcher:
     """A view in motion is left alone: whatever was found in it would be stale by the question."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._since: dict[str, Frame] = {}  # the first frame of each view's present pose
-        self._surveyed: dict[str, Frame] = {}  # the same, of the last pose that had a thorough look
+        self._examined: dict[str, Frame] = {}  # the same, of the last pose that had a thorough look
 
     def watch(self, present: Moment) -> None:
         """Call it every PERIOD, from the session's thread."""
@@ -34,11 +34,11 @@ class Lookout:
         due = [
             view
             for view in resting
-            if held[view] >= SETTLED and self._surveyed.get(view) is not self._since[view]
+            if held[view] >= SETTLED and self._examined.get(view) is not self._since[view]
         ]
         thorough = [] if changed else due[:1]  # one at a time, as a question would have to wait for it
         if changed or thorough:
-            self._surveyed |= {view: self._since[view] for view in thorough}
+            self._examined |= {view: self._since[view] for view in thorough}
             frames = {
                 view: resting.get(view) or known.get(view, frame) for view, frame in present.frames.items()
             }
