@@ -17,6 +17,7 @@ from eqamx_ros.core.speaker import EYE, FINGERTIP, KNUCKLE, SHOULDER, WRIST
 from eqamx_ros.model.close_up import CLOSE_UP_PATCHES, DETAIL_METRES, DETAIL_PATCHES, close_up, close_ups
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import Picture, as_batch, filled
+from eqamx_ros.model.encoders.threads import side_by_side
 from eqamx_ros.model.gesture import CLOSE_UP_METRES, Gesture, SpeakerMaps, cell_centers, decode
 from eqamx_ros.model.settings import CloseUps
 from eqamx_ros.model.torchscript import unprofiled
@@ -126,9 +127,13 @@ class GestureFinder:
             found = _in_pixels(_read(reader, self._encoder.encode(list(cuts))), scales, offsets)
         else:
             found, sides = before, np.exp(spans.numpy()).astype(float) * share
-            for at in torch.cat([shot.wanted for shot in shots]).nonzero()[:, 0].tolist():
+
+            def take(at: int) -> _Look:
                 rgb, turn = pictures[at % len(pictures)], _MIRROR if mirrored[at] else None
-                one = self._look_at(reader, *close_up(rgb, centers[at].numpy(), sides[at], turn, patches))
+                return self._look_at(reader, *close_up(rgb, centers[at].numpy(), sides[at], turn, patches))
+
+            taken = torch.cat([shot.wanted for shot in shots]).nonzero()[:, 0].tolist()
+            for at, one in zip(taken, side_by_side(take, taken), strict=True):
                 for field, value in zip(found, one, strict=True):
                     field[at] = value[0]
         return [_Look(*fields) for fields in zip(*(field.chunk(len(shots)) for field in found), strict=True)]

@@ -51,6 +51,7 @@ class SceneCache:
         self._network, self._encoders, self._settings = network, encoders, settings
         self._gestures = GestureFinder(network, encoders.patches, settings.close_ups)
         self._glimpsed: deque[tuple[Rgb, Tensor]] = deque(maxlen=_POSES)
+        self._coded: dict[str, tuple[Detections, Tensor]] = {}  # each view's last detections, and their codes
 
     def perceive(
         self,
@@ -67,7 +68,8 @@ class SceneCache:
         if objects is not None and all(poses[view][0] is earlier[view][0] for view in frames):
             return poses, objects
         with torch.no_grad(), unprofiled():
-            new = self._network.perceive(as_views({view: pose[0] for view, pose in poses.items()}))
+            present = {view: poses[view][0] for view in VIEW_ORDER if view in poses}
+            new = self._network.fuse(as_views(present), self._codes(present))
         return _with_things(poses, new), new
 
     def gesture_clarity(self, pictures: list[Rgb]) -> float:
@@ -75,6 +77,19 @@ class SceneCache:
         encoded = self._encoders.patches.encode_views(pictures)
         self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
         return max(float(clarity(self._gestures.glance(patches[None]))) for patches in encoded)
+
+    def _codes(self, views: Mapping[str, EncodedView]) -> Tensor:
+        """The first half of `Network.perceive`, which needs doing only for new detections."""
+        coded = {
+            view: old
+            for view, old in self._coded.items()
+            if view in views and old[0] is views[view].detections
+        }
+        if new := {view: pose.detections for view, pose in views.items() if view not in coded}:
+            codes = self._network.encode(stack_views(list(new.values())))
+            coded.update(zip(new, zip(new.values(), codes, strict=True), strict=True))
+        self._coded = coded
+        return torch.stack([coded[view][1] for view in views])
 
     def _encode(self, frames: Mapping[str, ViewPicture], earlier: Poses, thorough: Collection[str]) -> Poses:
         known = {

@@ -47,6 +47,11 @@ class Frame:
     frozen: bool = False  # whether it only repeats what the camera saw some time ago
 
     @functools.cached_property
+    def size(self) -> int:
+        """Bytes."""
+        return len(self.message.data)
+
+    @functools.cached_property
     def thumbnail(self) -> Rgb:
         """The picture at (48, 64, 3), which is enough to tell whether anything moved."""
         return thumbnail_of(decode_image(self.message))

@@ -41,9 +41,9 @@ class TopicBuffer:
             self._times.clear()
         self._times.append((frame.arrival, frame.stamp))
         frames = [old for old in self.frames if frame.arrival - old.arrival <= seconds * SECOND] + [frame]
-        excess = sum(len(kept.message.data) for kept in frames) - MAX_BYTES
+        excess = sum(kept.size for kept in frames) - MAX_BYTES
         while len(frames) > 1 and (excess > 0 or len(frames) > MAX_FRAMES):
-            excess -= len(frames.pop(_least_missed(frames)).message.data)
+            excess -= frames.pop(_least_missed(frames)).size
         self.frames = frames
 
     @property
@@ -95,12 +95,9 @@ class PictureBuffer(TopicBuffer):
 
 def _least_missed(frames: list[Frame]) -> int:
     """The index of the frame whose loss leaves the shortest gap for its age. Never the newest."""
-    times = [frame.arrival for frame in frames]
-
-    def gap(index: int) -> float:
-        return (times[index + 1] - times[index - 1]) / (times[-1] - times[index] + SECOND)
-
-    return min(range(1, len(frames) - 1), key=gap, default=0)
+    times = np.array([frame.arrival for frame in frames])
+    gaps = (times[2:] - times[:-2]) / (times[-1] - times[1:-1] + SECOND)
+    return int(gaps.argmin()) + 1 if len(gaps) else 0
 
 
 class FreezeDetector:
@@ -133,7 +130,8 @@ class FreezeDetector:
 
 def _same_bytes(first: Any, second: Any) -> bool:
     ours, theirs = np.frombuffer(first.data, np.uint8), np.frombuffer(second.data, np.uint8)
-    return np.array_equal(ours[::997], theirs[::997]) and np.array_equal(ours, theirs)
+    alike = ours.size == theirs.size and np.array_equal(ours[::997], theirs[::997])
+    return alike and not cv2.norm(ours, theirs, cv2.NORM_INF)
 
 
 def _flickers(*messages: Any) -> bool:

@@ -1,11 +1,17 @@
+from dataclasses import replace
+from unittest.mock import Mock
+
 import cv2
 import numpy as np
 import pytest
+import torch
 from support.shipped import demo_lines, engine, first_scene, images_of
 
 from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
 from eqamx_ros.engine.changes import Appearance
+from eqamx_ros.engine.crop_classifier import CropClassifier
+from eqamx_ros.engine.scene_cache import as_views
 
 TABLE, SKIN, BLUE = (150, 120, 90), (220, 170, 140), (30, 60, 200)
 
@@ -104,3 +110,30 @@ def test_a_new_gesture_keeps_the_objects_until_a_thorough_look_and_an_old_one_is
     assert pose(quick).detections is pose(first_scene()).detections is not pose(thorough).detections
     assert quick.gestures() == thorough.gestures() != engine().observe(old, previous=first_scene()).gestures()
     assert pose(engine().observe(old, previous=quick)) is pose(first_scene())
+
+
+def test_a_view_with_new_detections_gets_new_codes_and_the_others_keep_theirs():
+    images = images_of(demo_lines()[0]) | {"top": read_image(resource("demo") / "table_before_top.jpg")}
+    scene = engine().observe(images, previous=first_scene(), thorough=["top"])
+    with torch.no_grad():
+        afresh = engine().network.perceive(as_views({view: poses[0] for view, poses in scene.poses.items()}))
+    assert not torch.equal(afresh.codes, first_scene().objects.codes)
+    torch.testing.assert_close(scene.objects.codes, afresh.codes, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("change", "passes"), [("elsewhere", 1), ("inside", 2), ("detections", 2)])
+def test_a_crop_outlasts_a_new_gesture_unless_its_pixels_or_the_detections_change(change, passes):
+    scene, encoders = first_scene(), Mock(crop_looks=Mock(return_value=torch.ones(1, 3)))
+    number = int(scene.objects.meant[:-1].argmax())
+    frames = {view: replace(frame, thumbnail=frame.thumbnail.copy()) for view, frame in scene.frames.items()}
+    poses = dict(scene.poses)
+    for view, box in scene.pixel_boxes(number).items():
+        x, y = (np.reshape(box, (2, 2)).mean(0) / frames[view].size * (80, 60)).astype(int)
+        if change == "detections":
+            poses[view] = (replace(poses[view][0], detections=poses[view][0].detections._replace()),)
+        else:
+            frames[view].thumbnail[y, x if change == "inside" else (x + 40) % 80] ^= 128
+    crops = CropClassifier(encoders)
+    for each in (scene, replace(scene, frames=frames, poses=poses, objects=scene.objects._replace())):
+        crops.looks(each, {number: 1})
+    assert encoders.crop_looks.call_count == passes

@@ -18,9 +18,7 @@ from eqamx_ros.model.torchscript import unprofiled
 _GRIDS = 64  # whose positions are kept, at up to 2 MB each; never evicted, since CUDA graphs read them
 
 
-def coarse_tower(
-    towers: Towers, name: str, device: torch.device, backend: str
-) -> tuple[Any, Callable[..., Tensor]]:
+def coarse_tower(towers: Towers, name: str, device: torch.device, backend: str) -> tuple[Any, Any]:
     """A tower that bears the back end's lowest precision, and the function that stands for its stack."""
     if backend != INT8 or not isinstance(towers, Published):
         tower = towers.tower(name).to(device)
@@ -87,7 +85,7 @@ class TextRunner:
         self._tower, self._stack = coarse_tower(towers, name, device, backend)
         self._tokenizer, self._device = towers.tokenizer(name), device
         if backend in ON_ONNX and not self._tower.stack.causal:  # such a tower's head reads the last token
-            self._stack = partial(self._stack, last_only=True)
+            self._stack = partial(self._stack.last_token, merge=backend == INT8)
         self._replayer = cuda_graphs.Replayer(self._on_device, device, backend, to_host=False)
 
     def __call__(self, texts: Sequence[str]) -> Tensor:

@@ -16,6 +16,7 @@ from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.minilm import LAYERS
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import resize
+from eqamx_ros.model.encoders.tower_runner import TextRunner
 from eqamx_ros.model.encoders.towers import Published
 from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
@@ -115,3 +116,10 @@ def test_the_mask_tower_equals_sam_2_on_the_middle_of_its_picture():
     expected = theirs.mask_decoder(coarse, places, box, no_mask[..., cells, cells], False, fine)[0][0, 0]
     ours = sam.load_mask_tower(folder)(torch.from_numpy(rgb)[None], reach)
     torch.testing.assert_close(ours, expected, atol=1e-3, rtol=0)
+
+
+def test_merging_the_padding_of_a_caption_costs_int8_next_to_nothing():
+    towers = Published({"namer": find_encoder(ENCODERS["namer"])})
+    captions = ["a photo of a kazoo.", "a photo of a blue metronome with a long wooden handle."]
+    exact, merged = (TextRunner(towers, "captions", CPU, backend)(captions) for backend in ("plain", "int8"))
+    assert (exact * merged).sum(1).min() > 0.998
