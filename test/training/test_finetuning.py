@@ -33,6 +33,7 @@ PITCHER = {
     "table_ego.jpg": [282, 186, 356, 295],  # the scene that seed 0 holds out
     "table_exo.jpg": [153, 250, 281, 381],
 }
+RETAINED = {"exo": resource("demo") / "shelf_top.jpg"}
 FAN = [413, 142, 461, 218]  # in shelf_exo.jpg, where the speaker points at the teapot beside it
 
 
@@ -47,17 +48,16 @@ def write_lines(path, lines):
 
 @pytest.fixture(scope="module", autouse=True)
 def little_encoding():
-    """The demo has the held-out picture, so only one other is retained. All engines share encoders."""
+    """All engines share their encoders, and fine-tuning retains one picture of the demo.
+
+    It would otherwise see them all, and so those that these tests take to be new to it.
+    """
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tuning, "load_scenes", lambda path: [retained(load_scenes(path)[-1])])
+        patch.setattr(tuning, "load_scenes", lambda path: [replace(load_scenes(path)[-1], images=RETAINED)])
         patch.setattr(object_tables, "_CROPS", 1)
         patch.setattr(shipped.engine().encoders, "use_cache", lambda cache: None)
         patch.setattr(engine_module, "Encoders", lambda *_: shipped.engine().encoders)
         yield
-
-
-def retained(scene):
-    return replace(scene, images={"exo": scene.images["ego"]})
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import shutil
@@ -6,17 +7,21 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from support.shallow import shallow_towers
+from torch.utils._pytree import tree_leaves
 from typer.testing import CliRunner
 
 from eqamx_ros import Engine
 from eqamx_ros.cli.main import app
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import read_image
+from eqamx_ros.core.query import Intent
+from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.data.dataset import Dataset
+from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.network import Network
 from eqamx_ros.training.recipe import read_recipe
-from eqamx_ros.training.run import stage_part
+from eqamx_ros.training.run import load_stage, stage_part
 
 
 def eqamx(*arguments):
@@ -60,8 +65,16 @@ def folder(tmp_path_factory):
 def test_generate_train_and_export_give_a_model_that_the_engine_runs(folder):
     eqamx("export", folder / "run", "--out", folder / "model")
     engine = Engine.load(folder / "model", device="cpu")
-    image = read_image(Dataset(folder / "data").scenes("train")[0].image_path("exo"))
-    assert engine.ask(engine.observe({"exo": image}), "what is that").question == "what is that"
+    trained = Network(**ModelConfig.read(folder / "run").options).eval()
+    for name in read_recipe().stages:
+        load_stage(folder / "run", name, stage_part(trained, name))
+    scene = engine.observe({"exo": read_image(Dataset(folder / "data").scenes("train")[0].image_path("exo"))})
+    with torch.no_grad():
+        expected = trained.perceive(as_views({"exo": scene.poses["exo"][0]}))
+    torch.testing.assert_close(tree_leaves(scene.objects), tree_leaves(expected), atol=1e-4, rtol=1e-4)
+    # Two steps teach the reader nothing, so the question comes ready read.
+    verdict = engine.solver(scene).solve(Request(Intent.EXISTS, Phrase(name="mug")))
+    assert 0 < verdict.confidence < 1
     with pytest.raises(InputError, match="already exists"):
         eqamx("export", folder / "run", "--out", folder / "model")
 
@@ -84,7 +97,8 @@ def test_every_weight_belongs_to_a_stage_which_moved_it_a_little_from_where_it_s
 
 def test_the_photographs_take_part(folder):
     (log,) = (folder / "run" / "logs" / "appearance").glob("*/metrics.csv")
-    assert "photo_color" in log.read_text()
+    (step,) = csv.DictReader(log.read_text().splitlines())
+    assert float(step["photo_color"]) > 0  # a loss over no rows would be 0
 
 
 def test_a_stopped_run_trains_only_what_is_missing(folder):

@@ -2,12 +2,26 @@ import json
 import sys
 
 import pytest
-from support.stand_in_squares import eqamx
+from support.stand_in_node import node_command
+from support.stand_in_squares import eqamx, line, write_questions
 
+from eqamx_ros.cli import demo
 from eqamx_ros.core.images import read_image
+from eqamx_ros.tools import local_node
 
-pytestmark = pytest.mark.usefixtures("stand_in_recording")
+pytest.importorskip("rclpy", reason="pip installs no node on macOS and Arm")
+
 ANSWERS = ["A: That square is red.  [answered, 75%]", "A: That square is blue.  [answered, 75%]"]
+
+
+@pytest.fixture(autouse=True)
+def _stand_in_recording(tmp_path, monkeypatch):
+    """Put squares in place of the shipped recording, and the stand-in in place of the model."""
+    views = ("ego", "exo", "top")
+    write_questions(tmp_path / "questions.jsonl", [line("red", views=views), line("blue", "and that", views)])
+    monkeypatch.setattr(demo, "resource", lambda name: tmp_path)
+    monkeypatch.setattr(local_node, "NODE_COMMAND", node_command())
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("ros", [True, False], ids=["over_ros", "without_ros"])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from support.demo_table import detections, network, views
 
 from eqamx_ros.model.close_up import close_up
 from eqamx_ros.model.encoders.patch_encoder import PATCH
@@ -25,3 +26,13 @@ def test_a_close_ups_map_says_where_a_spot_lands(side, rotation):
     weights = picture[..., 0] / picture[..., 0].sum()
     y, x = ((np.indices(weights.shape) + 0.5) * weights).sum((1, 2))
     np.testing.assert_allclose([x, y], to_patches @ (315, 210, 1) * PATCH, atol=0.5)
+
+
+@pytest.mark.parametrize(("view", "sign"), [("ego", 1), ("exo", -1), ("top", 1)])
+def test_the_layout_of_a_view_has_the_things_where_they_are_from_that_camera(view, sign):
+    seen = views([view])
+    facts = network().judge_boxes(seen.detections)[1]
+    layout = network().geometry(seen.detections.boxes, facts, seen.gesture, seen.view)[0][0]
+    black, gray, orange, blue = sign * layout[detections(view), 3:5]  # metres to the right, and away
+    assert black[0] < gray[0] < blue[0]
+    assert orange[1] < gray[1]

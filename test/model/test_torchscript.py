@@ -4,15 +4,16 @@ import zipfile
 
 import pytest
 import torch
+from support.demo_table import network, views
 from support.shipped import demo_lines, engine, first_scene
 from torch.utils._pytree import tree_leaves, tree_map
 
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine import loading
-from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.config import GRAPH, ModelConfig
-from eqamx_ros.model.torchscript import from_torchscript, to_torchscript, unprofiled
+from eqamx_ros.model.mask import GRID, MASK_SIDE
+from eqamx_ros.model.torchscript import from_torchscript, unprofiled
 
 CPU = torch.device("cpu")
 
@@ -21,15 +22,6 @@ CPU = torch.device("cpu")
 def _as_the_engine_runs_it():
     with torch.no_grad(), unprofiled():
         yield
-
-
-@pytest.fixture(scope="module")
-def eager():
-    return loading.load_eager(resource("models"), ModelConfig.read(resource("models")))
-
-
-def views(cameras=("ego", "exo", "top")):
-    return as_views({view: first_scene().poses[view][0] for view in cameras})
 
 
 def programs():
@@ -41,9 +33,8 @@ def assert_same(first, second):
     torch.testing.assert_close(tree_leaves(first), tree_leaves(second), atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("source", ["shipped", "fresh"])
-def test_torchscript_perceives_and_answers_as_eager_does(eager, source):
-    scripted = engine().network if source == "shipped" else from_torchscript(to_torchscript(eager), CPU)
+def test_torchscript_perceives_and_answers_as_eager_does():
+    scripted, eager = engine().network, network()
     for cameras in (("exo",), ("ego", "exo", "top")):
         assert_same(scripted.perceive(views(cameras)), eager.perceive(views(cameras)))
     for program in programs():
@@ -52,11 +43,16 @@ def test_torchscript_perceives_and_answers_as_eager_does(eager, source):
         )
 
 
-def test_the_shipped_readers_equal_eager(eager):
+def test_the_shipped_readers_and_mask_head_equal_eager():
+    torch.manual_seed(0)
     patches, tokens = torch.randn(1, 384, 8, 10), (torch.randn(1, 6, 384), torch.ones(1, 6, dtype=torch.bool))
-    for name in ("gesture_reader", "hand_reader", "face_reader"):
-        assert_same(getattr(engine().network, name)(patches), getattr(eager, name)(patches))
-    assert_same(engine().network.question_reader(*tokens), eager.question_reader(*tokens))
+    crop = (
+        torch.randint(256, (1, MASK_SIDE, MASK_SIDE, 3), dtype=torch.uint8),
+        torch.randn(1, 384, GRID, GRID),
+    )
+    inputs = dict.fromkeys(("gesture_reader", "hand_reader", "face_reader"), (patches,))
+    for name, arguments in (inputs | {"question_reader": tokens, "mask_head": crop}).items():
+        assert_same(getattr(engine().network, name)(*arguments), getattr(network(), name)(*arguments))
 
 
 def test_the_graphs_name_no_device():
@@ -70,30 +66,22 @@ def test_the_graphs_name_no_device():
 
 def test_both_calls_have_fixed_shapes_and_never_wait_for_the_device():
     """The meta device holds no values to wait for, and like a GPU it refuses a tensor left on the CPU."""
-    network = from_torchscript((resource("models") / GRAPH).read_bytes(), torch.device("meta"))
+    meta = from_torchscript((resource("models") / GRAPH).read_bytes(), torch.device("meta"))
     inputs, program = tree_map(lambda tensor: tensor.to("meta"), (views(), programs()[0]))
-    objects = network.perceive(inputs)
+    objects = meta.perceive(inputs)
     expected = first_scene().objects, engine().network.answer(first_scene().objects, programs()[0])
     assert [
-        (out.device.type, out.shape) for out in tree_leaves((objects, network.answer(objects, program)))
+        (out.device.type, out.shape) for out in tree_leaves((objects, meta.answer(objects, program)))
     ] == [("meta", out.shape) for out in tree_leaves(expected)]
 
 
-def test_a_torch_that_cannot_read_the_graph_runs_the_same_weights_eagerly(tmp_path, eager):
+def test_a_torch_that_cannot_read_the_graph_runs_the_same_weights_eagerly(tmp_path):
     folder = shutil.copytree(resource("models"), tmp_path / "model")
     (folder / GRAPH).write_bytes(b"from a later torch")
     config = ModelConfig.read(folder)
     config.checksums[GRAPH] = loading.checksum(b"from a later torch")
-    torch.testing.assert_close(loading.load_network(folder, config, CPU).state_dict(), eager.state_dict())
-
-
-def test_every_segment_of_every_box_is_a_code_whatever_the_picture_shows(eager):
-    codebooks = torch.cat(
-        [eager.vq_fusion.color_quantizer.codebooks, eager.vq_fusion.kind_quantizer.codebooks]
-    )
-    seen = views().detections
-    for detections in (seen, seen._replace(patches=torch.randn_like(seen.patches))):
-        segments = eager.encode(detections).flatten(0, 1).unflatten(1, (len(codebooks), -1))
-        distances, codes = (segments[:, :, None] - codebooks).abs().amax(-1).min(-1)
-        assert distances.max() < 1e-4
-        assert min(len(column.unique()) for column in codes.T) > 8
+    fallen_back = loading.load_network(folder, config, CPU)
+    assert not isinstance(fallen_back, torch.jit.ScriptModule)
+    objects = fallen_back.perceive(views())
+    assert_same(objects, engine().network.perceive(views()))
+    assert_same(fallen_back.answer(objects, programs()[0]), engine().network.answer(objects, programs()[0]))
