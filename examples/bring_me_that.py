@@ -1,7 +1,6 @@
 """Say "bring me that" while you point, and this prints a pose in which to grasp the thing.
 
-ros2 launch eqamx_ros realsense.launch.yaml &
-ros2 param set /eqa target_frame base_link
+ros2 launch eqamx_ros realsense.launch.yaml target_frame:=base_link &
 python examples/bring_me_that.py
 """
 

@@ -34,7 +34,7 @@ _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, 
 register_heif_opener()
 
 
-def read_image(path: Path) -> Rgb:
+def read_image(path: Path | str) -> Rgb:
     """A picture file as uint8 (H, W, 3) RGB, turned as its EXIF rotation says. Raises InputError."""
     path = Path(path)
     if not os.path.exists(path):
