@@ -1,15 +1,14 @@
 """The `eqa_node` executable. It imports late, so that a signal or a missing package ends it cleanly."""
 
-import gc
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from eqamx_ros.core.errors import EqaError, InputError, SetupError
+from eqamx_ros.ros.runtime import import_engine, prepare_process
 
 if TYPE_CHECKING:
     from eqamx_ros.ros.worker import LoadEngine
@@ -24,6 +23,7 @@ def main(load_engine: "LoadEngine | None" = None) -> NoReturn:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
+    prepare_process()
     status = 0
     try:
         _run(load_engine or _load_engine, lambda: bool(signals))
@@ -53,14 +53,7 @@ def explain(error: BaseException) -> EqaError:
 
 
 def _load_engine(*arguments: Any, **options: Any) -> Any:
-    if "torch" not in sys.modules:
-        # Its many objects last for good. Searching them for garbage would slow the start, and stall answers.
-        gc.disable()
-        try:
-            import_module("eqamx_ros.engine.engine")
-        finally:
-            gc.freeze()
-            gc.enable()
+    import_engine()
     from eqamx_ros import Engine
 
     return Engine.load(*arguments, **options)

@@ -13,8 +13,9 @@ from eqamx_ros.streams.decoding import decode_image
 from eqamx_ros.streams.frame import Frame, frame_id_of
 from eqamx_ros.streams.timing import SECOND, Timing
 
-MAX_BYTES = 96 * 2**20  # a hundred VGA frames, or six of five megapixels
+MAX_BYTES = 96 * 2**20  # six frames of five megapixels
 MAX_FRAMES = 200  # bounds the search for a frame to drop when frames are tiny
+_ENOUGH_FRAMES = 64  # large ones; of ten seconds, the last three then have about ten frames a second
 _REORDERING = SECOND // 10  # a stamp that steps back further than this is a new run of time
 _STATISTICS_FRAMES = 30
 _COUNTER_IDS = 5  # so many frame_ids in a row that all differ are one camera's frame numbers
@@ -41,9 +42,9 @@ class TopicBuffer:
             self._times.clear()
         self._times.append((frame.arrival, frame.stamp))
         frames = [old for old in self.frames if frame.arrival - old.arrival <= seconds * SECOND] + [frame]
-        excess = sum(kept.size for kept in frames) - MAX_BYTES
-        while len(frames) > 1 and (excess > 0 or len(frames) > MAX_FRAMES):
-            excess -= frames.pop(_least_missed(frames)).size
+        size = sum(kept.size for kept in frames)
+        while len(frames) > 1 and _too_many(len(frames), size):
+            size -= frames.pop(_least_missed(frames)).size
         self.frames = frames
 
     @property
@@ -91,6 +92,10 @@ class PictureBuffer(TopicBuffer):
         """The complaint about a second camera that is live on the topic, or else ""."""
         time, complaint = self._shared or (now, "")
         return complaint if 0 <= now - time <= timing.max_age * SECOND else ""
+
+
+def _too_many(count: int, size: int) -> bool:
+    return size > MAX_BYTES or count > (_ENOUGH_FRAMES if size > MAX_BYTES / 2 else MAX_FRAMES)
 
 
 def _least_missed(frames: list[Frame]) -> int:

@@ -103,6 +103,15 @@ def test_large_frames_are_thinned_to_the_budget_and_still_span_the_gesture(monke
         assert tick < 90 or any(0.5 < age < 3 for age in ages)
 
 
+def test_raw_vga_frames_take_under_60_mb_and_still_show_each_moment_of_a_gesture():
+    kept, message = topic_buffer.TopicBuffer(), raw(np.zeros((480, 640, 3), np.uint8))
+    for tick in range(600):
+        kept.add(Frame(message, 0, ns(tick / 30)), 10)
+    recent = [frame.arrival / SECOND for frame in kept.frames if frame.arrival > ns(17)]
+    assert sum(frame.size for frame in kept.frames) < 60e6
+    assert np.diff([17, *recent]).max() < 0.15
+
+
 def test_a_broken_frame_leaves_the_history_as_it_was():
     history = film(FrameBuffer(), 100, 101, exo=0)
     with pytest.raises(InputError):

@@ -1,11 +1,21 @@
-"""Give freed memory back to the system."""
+"""Keep glibc from holding on to freed memory. With another C library these do nothing."""
 
 import ctypes
 import sys
 
+_M_ARENA_MAX = -8  # from malloc.h
+
 
 def release_freed_memory() -> None:
     """glibc keeps what is freed between live blocks. After the encoders have loaded, that is 600 MB."""
-    trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
-    if trim:
-        trim(0)
+    _call("malloc_trim", 0)
+
+
+def share_one_heap() -> None:
+    """Let threads that start from now on reuse each other's freed memory. Each would hoard its own peak."""
+    _call("mallopt", _M_ARENA_MAX, 1)
+
+
+def _call(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
