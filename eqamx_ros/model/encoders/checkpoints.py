@@ -67,10 +67,10 @@ def blocks(weights: Weights, ours: str, theirs: str, names: BlockNames, depth: i
     for index in range(depth):
         target, source = f"{ours}.{index}", f"{theirs}.{index}"
         single = {f"{target}.{part}": f"{source}.{getattr(names, part)}" for part in names._fields[1:]}
-        own = Weights(weights.path)
-        found |= renamed(own, single)
+        found |= renamed(Weights(weights.path), single)
+        copied = Weights(weights.path)  # which is let go of once they are joined
         for kind in ("weight", "bias"):
-            found[f"{target}.qkv.{kind}"] = torch.cat([own[f"{source}.{x}.{kind}"] for x in names.qkv])
+            found[f"{target}.qkv.{kind}"] = torch.cat([copied[f"{source}.{x}.{kind}"] for x in names.qkv])
     return found
 
 

@@ -133,7 +133,8 @@ class _Builder:
 
     def _weight(self, tensor: Tensor) -> str:
         name = f"weight{len(self.weights)}"
-        self.weights[name] = tensor.detach().contiguous().numpy()
+        array = tensor.detach().contiguous().numpy()
+        self.weights[name] = array if array.ndim > 1 else array.copy()  # a view would hold its file in memory
         return name
 
 
