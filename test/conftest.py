@@ -29,6 +29,6 @@ os.environ.setdefault("EQAMX_TEST_FEATURES", _features.name)
 def pytest_collection_modifyitems(items):
     """One worker takes a whole file, and one all the files that share the shipped engine or a node."""
     for item in items:
-        shares_engine = re.search(r"from support\W.*shipped", item.path.read_text())
+        shares_engine = re.search(r"from support\W.*(shipped|demo_table)", item.path.read_text())
         shared = item.path.parent.name if item.path.parent.name in ("ros", "paper") else item.path.stem
         item.add_marker(pytest.mark.xdist_group("engine" if shares_engine else shared))

@@ -13,7 +13,7 @@ def test_the_shipped_model_answers_a_conversation_rightly_by_topic_and_by_servic
     moment = [line for line in lines if line.images == lines[0].images]
     assert all(line.expected.answers for line in moment)
     # The cameras never stop, so only a busy machine could make their frames stale.
-    with running_node({"gesture_window": 0, "max_age": 60}, command=NODE_COMMAND) as eqa:
+    with running_node({"gesture_window": 0, "max_age": 60}, command=NODE_COMMAND, rate=2) as eqa:
         eqa.wait_for_model()
         eqa.show({view: read_image(path) for view, path in lines[0].images.items()})
         for line in moment:

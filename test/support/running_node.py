@@ -23,8 +23,8 @@ class Operator(Client):
     So the first use of each service waits until the node has shown that it knows us.
     """
 
-    def __init__(self, domain, process, log):
-        super().__init__(domain, process, rate=20)
+    def __init__(self, domain, process, log, rate):
+        super().__init__(domain, process, rate)
         self._log = Path(log)
         self._services = {}
         self._known = set()
@@ -104,13 +104,13 @@ class Operator(Client):
 
 
 @contextmanager
-def running_node(parameters=None, ros_arguments=(), command=None):
+def running_node(parameters=None, ros_arguments=(), command=None, rate=20):
     domain = free_domain()
     with (
         tempfile.NamedTemporaryFile() as log,
         node_process(
             domain, parameters, command=command or node_command(), ros_arguments=ros_arguments, log=log
         ) as process,
-        closing(Operator(domain, process, log.name)) as operator,
+        closing(Operator(domain, process, log.name, rate)) as operator,
     ):
         yield operator
