@@ -15,7 +15,7 @@ from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.errors import InputError, ModelError
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.core.limits import check_question
-from eqamx_ros.core.terms import Perspective, Status, Task
+from eqamx_ros.core.terms import VIEWS, Perspective, Status, Task
 from eqamx_ros.core.visibility import blind_sentence
 from eqamx_ros.core.vocabulary import read_vocabulary
 from eqamx_ros.engine.frames import ViewPicture, blind_views, checked_images, frame_of
@@ -57,6 +57,7 @@ class PaperEngine:
             options = config.options
             self._answers = [(Task(task), names) for task, names in options["network"]["answers"].items()]
             self._sighted, scale = bool(options["views"]), Scale(**options["scale"])
+            self._by_word = bool(scale.spots)
             frozen, expected = options["frozen"], options["fingerprint"]
             self._network = _load_network(folder, config, device)
         except (KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
@@ -142,7 +143,10 @@ class PaperEngine:
         if not scene.sights:
             return Answer(Status.NO_IMAGES, sentence=blind_sentence(scene.blind), question=question)
         visual, verbal = self._backbone.read(torch.stack(list(scene.sights.values()))[None], [question])
+        views = torch.tensor([[VIEWS.index(view) for view in scene.sights]], device=visual.device)
         with unprofiled():
+            if self._by_word:
+                visual, verbal, _ = self._network.pooling(visual, verbal, views)
             logits, routing, _ = self._network(visual if self._sighted else visual[:, :0], verbal)
         task_chance, head = routing[0].softmax(0).max(0)
         answer_chance, choice = logits[head][0].softmax(0).max(0)

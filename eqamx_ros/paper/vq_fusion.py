@@ -9,11 +9,13 @@ The grounded model applies the same `VQFusion` to each object.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from eqamx_ros.model.fusion import Fusion, VQFusion
+from eqamx_ros.paper.pooling.attention import WordPooling
 
 __all__ = ["Fusion", "PaperNetwork", "VQFusion"]
 
@@ -57,8 +59,11 @@ class PaperNetwork(nn.Module):
         codes: int,
         beta: float,
         dropout: float,
+        pooling: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__()
+        # The trained top of a frozen backbone. Whoever runs the network calls it first.
+        self.pooling = WordPooling(**pooling) if pooling else None
         self.visual_standard, self.verbal_standard = Standardizer(visual_dim), Standardizer(verbal_dim)
         self.visual = nn.Sequential(nn.Linear(visual_dim, dim), nn.LayerNorm(dim))
         self.verbal = nn.Sequential(nn.Linear(verbal_dim, dim), nn.LayerNorm(dim))

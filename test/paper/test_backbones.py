@@ -5,6 +5,7 @@ import transformers as hf
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.model.config import PAPER_KINDS
+from eqamx_ros.paper import JOINT_KINDS
 from eqamx_ros.paper.backbones.base import Scale
 from eqamx_ros.paper.backbones.loading import CHECKPOINTS, choose_weights, fingerprint, load_backbone
 
@@ -91,3 +92,36 @@ def test_the_stand_in_for_visualbert_is_bert_when_there_is_no_picture(stand_ins)
     ids = torch.tensor([[2, 7, 9, 3]])
     bert = hf.BertModel.from_pretrained(stand_ins / "bert-base-uncased")
     assert torch.allclose(backbone_of("visualbert", stand_ins).transformer(ids)[0], bert(ids)[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("source", ["published", "stand_ins"])
+@pytest.mark.parametrize("kind", PAPER_KINDS)
+def test_neither_a_word_nor_a_patch_depends_on_the_other_words(kind, source, request):
+    backbone = backbone_of(kind, request.getfixturevalue(source), columns=3, rows=2, spots=4)
+    sights = backbone.see(PICTURES)
+    (patches, words), (again, alone) = (backbone.read_words(sights, w) for w in (["the", "mug"], ["mug"]))
+    assert (patches.shape, words.shape) == ((2, 6, 2 + backbone.visual_dim), (2, backbone.verbal_dim))
+    assert torch.allclose(patches, again, atol=1e-4)
+    assert torch.allclose(words[1:], alone, atol=1e-4)
+    first, beside_one = backbone.read_words(sights[:1], ["mug"])
+    assert torch.allclose(first, patches[:1], atol=1e-4)
+    assert torch.equal(beside_one, alone) != (kind in JOINT_KINDS)  # only there do words look at the views
+
+
+def test_the_stand_in_for_vilt_gives_the_patches_of_vit_row_by_row(stand_ins):
+    ours, vit = (
+        backbone_of(kind, stand_ins, columns=3, rows=2, spots=4) for kind in ("vilt", "dual_encoder")
+    )
+    patches = ours.read_words(ours.see(PICTURES), ["mug"])[0]
+    assert torch.allclose(patches, vit.see(PICTURES), atol=1e-4)
+    assert patches[0, 3, :2].tolist() == pytest.approx([1 / 6, 3 / 4])
+
+
+def test_the_detector_gives_the_boxes_and_embeddings_of_its_own_forward_pass(stand_ins):
+    model = hf.OwlViTForObjectDetection.from_pretrained(stand_ins / "owlvit-base-patch32")
+    own = model(input_ids=torch.tensor([[52, 1, 53]]), pixel_values=PIXELS)
+    patches = backbone_of("clip", stand_ins, spots=4).see(PICTURES[:1])
+    center, size = own.pred_boxes.chunk(2, -1)
+    middle = ((center - size / 2).clamp(0, 1) + (center + size / 2).clamp(0, 1)) / 2
+    assert torch.allclose(patches[..., :2], middle, atol=1e-4)
+    assert torch.cosine_similarity(patches[..., 2:-4], own.class_embeds, -1).min() > 0.9999

@@ -10,7 +10,8 @@ from eqamx_ros.core.terms import Status
 from eqamx_ros.data.questions import Expectation, QuestionLine
 from eqamx_ros.evaluation.accuracy import task_accuracy
 from eqamx_ros.evaluation.predictions import Prediction
-from eqamx_ros.paper.experiments import writing
+from eqamx_ros.model.config import PAPER_KINDS
+from eqamx_ros.paper.experiments import plan, writing
 from eqamx_ros.paper.experiments.estimates import Scorer
 from eqamx_ros.paper.experiments.grounded import compute_verdicts, read_verdicts
 from eqamx_ros.paper.experiments.trials import Trials
@@ -87,13 +88,17 @@ def test_an_evaluation_of_other_questions_is_refused(data, evaluated):
 def test_one_command_writes_every_table_and_a_second_trains_nothing(
     eqamx, data, stand_ins, evaluated, tmp_path, monkeypatch
 ):
-    (tmp_path / "scale.yaml").write_text("{seeds: [1], comparison: {train: 2, test: 2}}")
-    (tmp_path / "recipe.yaml").write_text("{epochs: 4, lr: 0.02}")
+    sizes = {kind: {"columns": 3, "rows": 2} for kind in PAPER_KINDS}
+    scale = {"seeds": [1], "comparison": {"train": 2, "test": 2}, "backbones": sizes}
+    (tmp_path / "scale.yaml").write_text(json.dumps(scale))
+    (tmp_path / "recipe.yaml").write_text("{epoch_steps: 2, lr: 0.02}")
     out = tmp_path / "out"
     command = ["experiments", "--data", data, "--out", out, "--encoders", stand_ins]
     command += ["--config", tmp_path / "scale.yaml", "--recipe", tmp_path / "recipe.yaml"]
     monkeypatch.setattr(writing, "COLUMNS", ("OAQ", "Mean"))  # a plot costs by the column
-    eqamx(*command, "--no-grounded")
+    with monkeypatch.context() as patch:
+        patch.setattr(plan, "write_results", lambda *_: None)
+        assert "and so no boxes" in eqamx(*command, "--no-grounded")
     monkeypatch.delattr(Trials, "_train_and_test")
     eqamx(*command, "--grounded", evaluated)
 
@@ -106,8 +111,7 @@ def test_one_command_writes_every_table_and_a_second_trains_nothing(
     assert [views["Grounded model"][task]["value"] for task in ("EP", "OG")] == [100, 0]
     assert results["backbones-gain"]["rows"]["CLIP"]["paper_on_other_data"]["OAC"] == pytest.approx(12)
     assert {path.stem for path in out.glob("*.png")} == set(results)
-    for table in page.split("## Table ")[1:]:
-        assert "`google/owlvit-base-patch32`, in place of its published weights" in table
+    assert page.count("`google/owlvit-base-patch32`, in place of its published weights") == 1
 
 
 def test_experiments_never_write_among_other_files(eqamx, data):

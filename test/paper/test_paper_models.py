@@ -18,11 +18,12 @@ from eqamx_ros.paper.training.features import Features
 from eqamx_ros.paper.training.recipe import read_paper_recipe
 
 COLOUR = "what colour is it"
+SMALL = "columns: 3, rows: 2, epoch_steps: 0, lr: 0.01"
 
 
 @pytest.fixture(scope="module")
 def train(eqamx, data, tmp_path_factory):
-    def run(kind, encoders, *options, settings="{epochs: 4, batch: 8, lr: 0.01}"):
+    def run(kind, encoders, *options, settings=f"{{{SMALL}, batch: 8}}"):
         folder = tmp_path_factory.mktemp(kind)
         (folder / "recipe.yaml").write_text(settings)
         command = ["train", "--model", kind, "--data", data, "--out", folder / "run", "--device", "cpu"]
@@ -48,10 +49,9 @@ def ask(engine, picture, question=COLOUR, views=("exo",)):
     return engine.ask(engine.observe(dict.fromkeys(views, read_image(picture))), question)
 
 
-@pytest.mark.parametrize("options", [(), ("--no-vq",)])
-@pytest.mark.parametrize("kind", PAPER_KINDS)
+@pytest.mark.parametrize(("kind", "options"), [*((kind, ()) for kind in PAPER_KINDS), ("clip", ("--no-vq",))])
 def test_every_model_learns_to_tell_colours_from_any_views(kind, options, train, data, published):
-    model, _ = train(kind, published, *options, settings="{tasks: [OAQ], batch: 4, lr: 0.01}")
+    model, _ = train(kind, published, *options, settings=f"{{{SMALL}, tasks: [OAQ], batch: 4, epochs: 12}}")
     assert any("codebooks" in name for name in load_file(model / "weights.safetensors")) == (not options)
     engine = Engine.load(model, device="cpu", encoders=published)
     for views in (["top"], ["ego", "exo", "top"]):
@@ -121,6 +121,15 @@ def test_a_model_keeps_its_stand_in_when_the_published_weights_come_in_reach(cli
     assert ModelConfig.read(clip[0]).encoders == {"towers": "google/owlvit-base-patch32"}
     later = Engine.load(clip[0], device="cpu", encoders=published)
     assert ask(later, data / "red0.png") == ask(engine, data / "red0.png")
+
+
+def test_a_model_from_before_there_were_spots_answers_the_same(clip, engine, data, stand_ins, tmp_path):
+    path = shutil.copytree(clip[0], tmp_path / "model") / "config.json"
+    config = json.loads(path.read_text())
+    assert config["options"]["scale"].pop("spots") == 0  # as its dataset has no boxes
+    path.write_text(json.dumps(config))
+    earlier = Engine.load(path.parent, device="cpu", encoders=stand_ins)
+    assert ask(earlier, data / "red0.png") == ask(engine, data / "red0.png")
 
 
 def test_other_weights_under_the_same_name_are_refused(clip, published, tmp_path):

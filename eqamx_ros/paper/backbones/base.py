@@ -8,11 +8,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.model.encoders.pixels import normalize, resize
 
 Folders = Mapping[str, Path]  # a checkpoint for each role: vision, text, towers or joint
+
+_REACH = 1.12  # widths of a patch; with more, things that stand close together are taken for one
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Scale:
     rows: int = 0
     regions: int = 0  # VisualBERT's feature map is averaged down to so many cells a side
     layers: int = 0  # VisualBERT and ViLT stop after so many
+    spots: int = 0  # of a view, for the words to pool; with zero the backbone pools, as in the paper
 
 
 class Backbone(nn.Module):
@@ -30,7 +34,10 @@ class Backbone(nn.Module):
 
     visual_dim: int
     verbal_dim: int
+    patch_dim: int
     picture_size: tuple[int, int]  # width and height in pixels
+    reach: float  # in shares of the picture: patches with centres this near may show one thing
+    _lowest_layer = 0.5  # of those that make a patch's features, in shares of the depth
 
     def see(self, pictures: Sequence[Rgb]) -> Tensor:
         """Pictures of any size as (pictures, ...)."""
@@ -40,6 +47,17 @@ class Backbone(nn.Module):
         """Sights (batch, views, ...) to visual (batch, views, visual_dim) and verbal (batch, verbal_dim)."""
         raise NotImplementedError
 
+    def see_patches(self, pictures: Sequence[Rgb]) -> Tensor:
+        """As `see`, for `read_words`."""
+        raise NotImplementedError
+
+    def read_words(self, sights: Tensor, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """One scene's sights (views, ...) to (views, patches, 2 + patch_dim) and (words, verbal_dim).
+
+        A patch's first two numbers are its centre, in shares of the picture.
+        """
+        raise NotImplementedError
+
     @property
     def device(self) -> torch.device:
         """Where the weights are."""
@@ -47,12 +65,24 @@ class Backbone(nn.Module):
 
     def _expect_pictures(self, folder: Path, scale: Scale, patch: int, side: int) -> None:
         self.picture_size = (scale.columns * patch or side, scale.rows * patch or side)
+        self._grid = (self.picture_size[0] // patch, self.picture_size[1] // patch)
+        self.reach = _REACH / self._grid[0]
         processor = json.loads((folder / "preprocessor_config.json").read_bytes())
         self._mean, self._std = processor["image_mean"], processor["image_std"]
 
     def _pixels(self, pictures: Sequence[Rgb]) -> Tensor:
         # Squeezed, not cropped as the checkpoints' processors do: the hand is often at the edge.
         return normalize([resize(rgb, *self.picture_size) for rgb in pictures], self._mean, self._std, self)
+
+    def _placed(self, layers: Sequence[Tensor]) -> Tensor:
+        """Each patch's centre, then its mean over the upper layers, from each layer's (n, patches, dim).
+
+        The last layer alone tells less of a patch, and more of the whole picture.
+        """
+        upper = layers[round(self._lowest_layer * (len(layers) - 1)) :]
+        features = torch.stack([functional.layer_norm(layer, layer.shape[-1:]) for layer in upper]).mean(0)
+        x, y = ((torch.arange(count, device=self.device) + 0.5) / count for count in self._grid)
+        return torch.cat([torch.cartesian_prod(y, x).flip(1).expand(len(features), -1, -1), features], -1)
 
 
 def token_mean(tokens: Tensor, mask: Tensor) -> Tensor:

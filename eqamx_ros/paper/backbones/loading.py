@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from transformers import AutoConfig
 
 from eqamx_ros.core.errors import ModelError
 from eqamx_ros.inference.encoders import find_encoder, loading_encoder
 from eqamx_ros.paper.backbones.base import Backbone, Scale
+from eqamx_ros.paper.backbones.by_word import ByWord
+from eqamx_ros.paper.backbones.detector import Detector
 from eqamx_ros.paper.backbones.joint import Vilt, VisualBert
 from eqamx_ros.paper.backbones.towers import Clip, DualEncoder
 
@@ -54,7 +57,13 @@ def load_backbone(
     """The backbone from exactly these checkpoints: frozen, in float32 and on the CPU."""
     folders = {role: find_encoder(name, encoders) for role, name in weights.items()}
     with loading_encoder(next(iter(folders.values()))):
-        return _CLASSES[kind](folders, scale).eval().requires_grad_(False)
+        detects = (
+            scale.spots
+            and kind == "clip"
+            and AutoConfig.from_pretrained(folders["towers"]).model_type == "owlvit"
+        )
+        backbone = (Detector if detects else _CLASSES[kind])(folders, scale)
+        return (ByWord(backbone) if scale.spots else backbone).eval().requires_grad_(False)
 
 
 @torch.no_grad()
@@ -62,5 +71,10 @@ def fingerprint(backbone: Backbone) -> list[float]:
     """How it embeds one fixed picture and question. Other weights under the same name give another."""
     ramps = (np.indices((96, 128, 3)).sum(0) * (1, 2, 3) % 256).astype(np.uint8)
     visual, verbal = backbone.read(backbone.see([ramps])[None], ["what is that"])
+    if isinstance(backbone, ByWord):
+        visual, verbal = (
+            visual[..., 2:].mean(2).roll(2 * _FINGERPRINT, -1),
+            verbal.mean(1),
+        )  # from the last layer
     parts = (torch.nn.functional.normalize(part[:_FINGERPRINT], dim=0) for part in (visual[0, 0], verbal[0]))
     return [round(number, 4) for part in parts for number in part.tolist()]

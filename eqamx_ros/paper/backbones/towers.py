@@ -1,6 +1,7 @@
 """The backbones that encode pictures and words apart: the Dual Encoder and CLIP."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,9 +11,15 @@ from transformers import AutoConfig, AutoTokenizer, BertModel, CLIPModel, OwlViT
 from eqamx_ros.core.images import Rgb
 from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, pretrained, token_mean
 
+_REMEMBERED_WORDS = 4096
 
-class Towers(Backbone):
+
+class DualTowers(Backbone):
     """A question's embedding is the same beside every view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._words: dict[str, Tensor] = {}
 
     def embed(self, questions: Sequence[str]) -> Tensor:
         """(questions, verbal_dim)."""
@@ -21,8 +28,21 @@ class Towers(Backbone):
     def read(self, sights: Tensor, questions: Sequence[str]) -> tuple[Tensor, Tensor]:
         return sights, self.embed(questions)
 
+    def read_words(self, sights: Tensor, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+        if len(self._words) > _REMEMBERED_WORDS:
+            self._words.clear()
+        if new := sorted(set(words) - self._words.keys()):
+            self._words.update(zip(new, self.embed(new), strict=True))
+        return sights, torch.stack([self._words[word] for word in words])
 
-class DualEncoder(Towers):
+    def _tower_patches(self, tower: Any, pictures: Sequence[Rgb]) -> Tensor:
+        seen = tower(
+            pixel_values=self._pixels(pictures), interpolate_pos_encoding=True, output_hidden_states=True
+        )
+        return self._placed([layer[:, 1:] for layer in seen.hidden_states])
+
+
+class DualEncoder(DualTowers):
     """ViT and BERT."""
 
     def __init__(self, folders: Folders, scale: Scale) -> None:
@@ -32,10 +52,14 @@ class DualEncoder(Towers):
         self._tokenizer: Any = AutoTokenizer.from_pretrained(folders["text"])
         vision = self.vision.config
         self.visual_dim, self.verbal_dim = vision.hidden_size, self.text.config.hidden_size
+        self.patch_dim = vision.hidden_size
         self._expect_pictures(folders["vision"], scale, vision.patch_size, vision.image_size)
 
     def see(self, pictures: Sequence[Rgb]) -> Tensor:
         return self.vision(pixel_values=self._pixels(pictures), interpolate_pos_encoding=True)[0][:, 0]
+
+    def see_patches(self, pictures: Sequence[Rgb]) -> Tensor:
+        return self._tower_patches(self.vision, pictures)
 
     def embed(self, questions: Sequence[str]) -> Tensor:
         longest = self.text.config.max_position_embeddings
@@ -46,7 +70,7 @@ class DualEncoder(Towers):
         return token_mean(self.text(**tokens)[0], tokens["attention_mask"])
 
 
-class Clip(Towers):
+class Clip(DualTowers):
     """CLIP's two towers, or OWL-ViT's, which began as CLIP's."""
 
     def __init__(self, folders: Folders, scale: Scale) -> None:
@@ -54,12 +78,19 @@ class Clip(Towers):
         folder = folders["towers"]
         config = AutoConfig.from_pretrained(folder)
         self._detector = config.model_type == "owlvit"
-        self.towers = pretrained(OwlViTModel if self._detector else CLIPModel, folder)
+        self.towers = self._load(folder)
         self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         vision = config.vision_config
         self.verbal_dim = config.projection_dim
         self.visual_dim = vision.hidden_size if self._detector else config.projection_dim
+        self.patch_dim = vision.hidden_size
         self._expect_pictures(folder, scale, vision.patch_size, vision.image_size)
+
+    def see_patches(self, pictures: Sequence[Rgb]) -> Tensor:
+        return self._tower_patches(self.towers.vision_model, pictures)
+
+    def _load(self, folder: Path) -> Any:
+        return pretrained(OwlViTModel if self._detector else CLIPModel, folder)
 
     def see(self, pictures: Sequence[Rgb]) -> Tensor:
         tower = self.towers.vision_model

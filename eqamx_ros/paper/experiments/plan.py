@@ -15,13 +15,15 @@ from eqamx_ros.model.config import PAPER_KINDS
 from eqamx_ros.paper.backbones.loading import choose_weights
 from eqamx_ros.paper.experiments import published, tables
 from eqamx_ros.paper.experiments.grounded import compute_verdicts, read_verdicts
-from eqamx_ros.paper.experiments.trials import Trials
+from eqamx_ros.paper.experiments.trials import ALL_EIGHT, EACH_ALONE, Trials
 from eqamx_ros.paper.experiments.writing import write_results
 from eqamx_ros.paper.training.features import Features, by_scene, read_split
 from eqamx_ros.paper.training.recipe import PaperRecipe, read_paper_recipe
+from eqamx_ros.paper.training.scenes import suited_to, with_more_questions
 from eqamx_ros.training.recipe import read_settings
 
 _TRIALS = "trials"
+_PARTS = ("comparison", "ablations")
 
 
 class Experiments:
@@ -38,16 +40,19 @@ class Experiments:
     ) -> None:
         self._out, self._device, self._encoders = out, device, encoders
         self._settings = _read_scale(config)
-        self._recipes = {
-            kind: _recipe(kind, recipe, self._settings["backbones"][kind]) for kind in PAPER_KINDS
-        }
+        recipes = {kind: _recipe(kind, recipe, self._settings["backbones"][kind]) for kind in PAPER_KINDS}
         self._scenes = {split: by_scene(read_split(data, split)) for split in ("train", "test")}
         if out.exists() and not (out / _TRIALS).is_dir() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} already exists and holds no experiments; choose another --out")
+        taught = self._questions("train", max(self._settings[part]["train"] for part in _PARTS))
+        spots = suited_to(recipes["clip"], taught).spots
+        self._recipes = {kind: replace(recipe, spots=spots) for kind, recipe in recipes.items()}
+        if spots:
+            self._scenes["train"] = by_scene(with_more_questions(taught, recipes["clip"].more_questions))
 
     def run(self, grounded: Path | bool) -> None:
         """`grounded` is a folder from `eqamx eval`, or whether to ask the shipped model."""
-        most = max(self._settings[part]["test"] for part in ("comparison", "ablations"))
+        most = max(self._settings[part]["test"] for part in _PARTS)
         asked, folder = self._questions("test", most), self._out / _TRIALS
         verdicts = read_verdicts(grounded, asked) if isinstance(grounded, Path) else None
         write_atomically(folder / "README", "Delete this folder to train every model again.\n")
@@ -78,7 +83,8 @@ class Experiments:
     def _trials(self, kind: str, features: Features, part: str, **changes: Any) -> Trials:
         train, test = (self._questions(split, self._settings[part][split]) for split in ("train", "test"))
         recipe = replace(self._recipes[kind], **changes)
-        return Trials(recipe, features, train, test, self._settings["seeds"], self._out / _TRIALS)
+        groups = EACH_ALONE if self._settings["each_task_alone"] else ALL_EIGHT
+        return Trials(recipe, features, train, test, self._settings["seeds"], groups, self._out / _TRIALS)
 
     def _questions(self, split: str, scenes: int) -> list[QuestionLine]:
         return [question for scene in self._scenes[split][:scenes] for question in scene]

@@ -11,24 +11,34 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from eqamx_ros.core.boxes import Floats
 from eqamx_ros.core.files import write_atomically
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.training.features import Features, by_scene
-from eqamx_ros.paper.training.learning import FrozenLearning, answers_of, epochs, labels_of, network_options
+from eqamx_ros.paper.training.learning import (
+    FrozenLearning,
+    PooledLearning,
+    answers_of,
+    epochs,
+    labels_of,
+    network_options,
+)
+from eqamx_ros.paper.training.perception import Perception, perceive
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.training.scenes import read_records
 from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.stage import Table
 
 CAMERAS = {"all": list(VIEWS), "ego": ["ego"], "exo": ["exo"], "none": []}
 EACH_ALONE = tuple((str(task),) for task in PAPER_TASKS)
+ALL_EIGHT = (tuple(map(str, PAPER_TASKS)),)
+Groups = Sequence[Sequence[str]]  # of tasks; each has a model of its own
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     """Of a model for each seed and each group of tasks."""
 
     right: dict[str, Floats]  # by the cameras of the test: (seeds, questions), NaN where not asked
@@ -45,26 +55,28 @@ class Trials:
         train: list[QuestionLine],
         test: list[QuestionLine],
         seeds: Sequence[int],
+        groups: Groups,
         folder: Path,
     ) -> None:
         self.recipe, self.features, self.train, self.test, self.seeds = recipe, features, train, test, seeds
-        self._folder, self._questions = folder, train + test
+        self.groups, self._folder, self._questions = groups, folder, train + test
+        self._perceptions: dict[tuple[str, ...], Perception] = {}
         lines = [(item.scene, item.text, item.expected.answers) for item in self._questions]
         self._identity = hashlib.sha256(repr((features.identity, len(train), lines)).encode())
 
     def run(
         self,
-        groups: Sequence[Sequence[str]] = EACH_ALONE,
+        groups: Groups = (),
         situation: str = "",
         scenes: int | None = None,
         **changes: Any,
-    ) -> Outcome:
+    ) -> TrialResult:
         """Train with `changes` to the recipe, on the first `scenes` of a `situation`, and test on it."""
         fitting = [item for item in self.train if situation in ("", item.expected.situation)]
         chosen = {id(item) for scene in by_scene(fitting)[:scenes] for item in scene}
         right = {name: np.full((len(self.seeds), len(self.test)), np.nan) for name in CAMERAS}
         usage = []
-        for group in groups:
+        for group in groups or self.groups:
             taught = [at for at, q in enumerate(self.train) if id(q) in chosen and q.expected.task in group]
             tasks = [task for task in group if any(self.train[at].expected.task == task for at in taught)]
             asked = [
@@ -77,7 +89,7 @@ class Trials:
                 usage.append(result["codes_in_use"])
                 for name in CAMERAS:
                     right[name][row, asked] = result["right"][name]
-        return Outcome(right, float(np.mean(usage or [0])))
+        return TrialResult(right, float(np.mean(usage or [0])))
 
     def _trial(self, recipe: PaperRecipe, taught: list[int], asked: list[int]) -> dict[str, Any]:
         digest = self._identity.copy()
@@ -92,14 +104,21 @@ class Trials:
 
     def _train_and_test(self, recipe: PaperRecipe, taught: list[int], asked: list[int]) -> dict[str, Any]:
         answers = answers_of([self._questions[at] for at in taught], recipe.tasks)
-        lessons = self._table(taught, answers, recipe.views)
+        perception = self._perception(recipe.views or list(VIEWS)) if recipe.spots else None
+        columns = perception.columns if perception else self._embeddings
+        lessons = self._table(columns, taught, answers, recipe.views)
         torch.manual_seed(recipe.seed)
-        dims = lessons["visual"].shape[-1], lessons["verbal"].shape[-1]
-        learning = FrozenLearning(PaperNetwork(**network_options(recipe, *dims, answers)), recipe, lessons)
+        if perception:
+            learning: FrozenLearning = PooledLearning(recipe, answers, lessons, perception)
+        else:
+            dims = lessons["visual"].shape[-1], lessons["verbal"].shape[-1]
+            learning = FrozenLearning(
+                PaperNetwork(**network_options(recipe, *dims, answers)), recipe, lessons
+            )
         _fit(learning, lessons)
         right = {}
         for name, views in CAMERAS.items():
-            table, verdicts = self._table(asked, answers, views), {}
+            table, verdicts = self._table(columns, asked, answers, views), {}
             for number, (logits, names) in enumerate(
                 zip(learning.predict(table), answers.values(), strict=True)
             ):
@@ -109,15 +128,27 @@ class Trials:
             right[name] = [verdicts[at] for at in asked]
         return {"right": right, "codes_in_use": learning.network.adapter.perplexity()}
 
-    def _table(self, rows: list[int], answers: dict[str, list[str]], views: Sequence[str]) -> Table:
-        visual, verbal = (column[rows].float() for column in self._embeddings)
+    def _table(
+        self, columns: Table, rows: list[int], answers: dict[str, list[str]], views: Sequence[str]
+    ) -> Table:
+        visual = columns["visual"][rows][:, [VIEWS.index(view) for view in views]]
         table = labels_of([self._questions[at] for at in rows], answers)
-        return table | {"visual": visual[:, [VIEWS.index(view) for view in views]], "verbal": verbal}
+        return table | {"visual": visual, "verbal": columns["verbal"][rows]}
 
     @cached_property
-    def _embeddings(self) -> list[Tensor]:
+    def _embeddings(self) -> Table:
         splits = [self.features.embed(split, VIEWS) for split in (self.train, self.test)]
-        return [torch.cat(columns) for columns in zip(*splits, strict=True)]
+        return dict(zip(("visual", "verbal"), map(torch.cat, zip(*splits, strict=True)), strict=True))
+
+    def _perception(self, views: list[str]) -> Perception:
+        """With probes that have learnt from those views alone. They draw on no seed and on no task."""
+        if tuple(views) not in self._perceptions:
+            features, records = self.features.by_word(self._questions, VIEWS), read_records(self.train) or []
+            recipe, reach = replace(self.recipe, views=views), self.features.backbone.reach
+            self._perceptions[tuple(views)] = perceive(
+                self._questions, features, VIEWS, records, recipe, reach
+            )
+        return self._perceptions[tuple(views)]
 
 
 def _fit(learning: FrozenLearning, lessons: Table) -> None:

@@ -9,17 +9,16 @@ from matplotlib.figure import Figure
 
 from eqamx_ros.core.files import atomic_path, write_atomically
 from eqamx_ros.paper.experiments.estimates import COLUMNS
-from eqamx_ros.paper.experiments.tables import CHANCE, ResultTable, Row
+from eqamx_ros.paper.experiments.tables import CHANCE, ResultTable, TableRow
 
 PAGE = "paper-results.md"
 _PREAMBLE = """# The paper's experiments, on generated data
 
 Written by `eqamx experiments`. A figure is macro accuracy in percent, averaged over the seeds, ± half the
 width of its 95% interval, from resampling the test scenes and the seeds. Differences are paired by scene,
-and bold where the interval excludes zero. Unless a row names several tasks, each task has its own model.
-The grounded model is one model that works out the task, and has its own training data. It counts as wrong
-when it asks back. Chance is a uniform guess among a task's answers. Answers that occur fewer than five times
-are left out of the mean recall, unless that would leave out most of a task's questions.
+and bold where the interval excludes zero. Chance is a uniform guess among a task's answers. Answers that
+occur fewer than five times are left out of the mean recall, unless that would leave out most of a task's
+questions. A note also holds for the tables after it.
 
 **[In brackets] is the paper's figure. It comes from other data, and is not comparable with ours.**
 """
@@ -33,7 +32,11 @@ def write_results(tables: Sequence[ResultTable], folder: Path) -> None:
     write_atomically(
         folder / "results.json", json.dumps({t.name: _fields(t) for t in tables}, indent=1) + "\n"
     )
-    write_atomically(folder / PAGE, "\n".join([_PREAMBLE, *map(_markdown, tables)]))
+    parts, said = [_PREAMBLE], set[str]()
+    for table in tables:
+        parts.append(_markdown(table, [note for note in table.notes if note not in said]))
+        said.update(table.notes)
+    write_atomically(folder / PAGE, "\n".join(parts))
 
 
 def _fields(table: ResultTable) -> dict[str, Any]:
@@ -47,14 +50,14 @@ def _fields(table: ResultTable) -> dict[str, Any]:
     return {"title": table.title, "notes": table.notes, "rows": rows}
 
 
-def _markdown(table: ResultTable) -> str:
+def _markdown(table: ResultTable, notes: Sequence[str]) -> str:
     lines = [["", *COLUMNS], ["---"] * (len(COLUMNS) + 1)]
     lines += [[row.label, *(_cell(row, column, table.gains) for column in COLUMNS)] for row in table.rows]
     grid = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return f"## {table.title}\n\n{grid}\n" + "".join(f"- {note}\n" for note in table.notes)
+    return f"## {table.title}\n\n{grid}" + "\n" * bool(notes) + "".join(f"- {note}\n" for note in notes)
 
 
-def _cell(row: Row, column: str, gain: bool) -> str:
+def _cell(row: TableRow, column: str, gain: bool) -> str:
     style, text = "+.1f" if gain else ".1f", ""
     if ours := row.ours.get(column):
         text = format(ours.value, style)

@@ -19,8 +19,9 @@ from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.data.questions import QuestionLine, read_questions
 from eqamx_ros.inference.encoders import find_encoder
 from eqamx_ros.paper.backbones.base import Backbone, Scale
+from eqamx_ros.paper.backbones.by_word import words_of
 from eqamx_ros.paper.backbones.loading import CHECKPOINTS, load_backbone
-from eqamx_ros.paper.backbones.towers import Towers
+from eqamx_ros.paper.backbones.towers import DualTowers
 from eqamx_ros.training.ranks import Ranks
 
 _SCENES_A_FILE = 20  # the most work that a stop loses
@@ -64,6 +65,11 @@ def see_scenes(backbone: Backbone, questions: Sequence[QuestionLine], views: Seq
     return sights[[places[path] for path in paths]].unflatten(0, (len(questions), len(views)))
 
 
+def vocabulary(questions: Sequence[QuestionLine]) -> list[str]:
+    """Their different words, sorted."""
+    return sorted({word for question in questions for word in words_of(question.text)})
+
+
 class Features:
     """Embeds questions with one frozen backbone, which is loaded only if `cache` lacks some of them."""
 
@@ -103,12 +109,22 @@ class Features:
         visual, verbal = (torch.cat([part[key] for part in parts])[order] for key in ("visual", "verbal"))
         return visual, verbal
 
+    def by_word(
+        self, questions: Sequence[QuestionLine], views: Sequence[str], ranks: Ranks | None = None
+    ) -> list[dict[str, Tensor]]:
+        """Each scene's `patches` (views, patches, 2 + dim), and the `words` of its `vocabulary`."""
+        scenes = by_scene(questions)
+        if ranks is not None and ranks.count > 1:
+            ranks.share(lambda scene: self._cached(scene, views), scenes)
+        progress = tqdm(scenes, f"Features of {self._origin[0]}", leave=False, disable=None)
+        return [self._cached(scene, views) for scene in progress]
+
     def _cached(self, questions: list[QuestionLine], views: Sequence[str]) -> dict[str, Tensor]:
         path = self._cache / f"{self._origin[0]}-{self._digest(questions, views)}.safetensors"
         try:
             return load_file(path)
         except (OSError, SafetensorError):
-            part = self._compute(questions, views)
+            part = (self._compute_scene if self._origin[2].spots else self._compute)(questions, views)
         write_atomically(path, save(part))
         return part
 
@@ -125,10 +141,17 @@ class Features:
         return digest.hexdigest()[:24]
 
     @torch.no_grad()
+    def _compute_scene(self, scene: list[QuestionLine], views: Sequence[str]) -> dict[str, Tensor]:
+        patches, words = self.backbone.read_words(
+            see_scenes(self.backbone, scene[:1], views)[0], vocabulary(scene)
+        )
+        return {"patches": patches.half().cpu(), "words": words.half().cpu()}
+
+    @torch.no_grad()
     def _compute(self, questions: list[QuestionLine], views: Sequence[str]) -> dict[str, Tensor]:
         backbone, texts = self.backbone, [question.text for question in questions]
         sights = see_scenes(backbone, questions, views)
-        if isinstance(backbone, Towers):  # half the questions have been asked before
+        if isinstance(backbone, DualTowers):  # half the questions have been asked before
             for some in _runs(sorted(set(texts) - self._sentences.keys(), key=_length), _BATCH):
                 self._sentences.update(zip(some, backbone.embed(some), strict=True))
             visual, verbal = sights, torch.stack([self._sentences[text] for text in texts])

@@ -10,14 +10,20 @@ from torch.nn import functional
 
 from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.backbones.base import Backbone
+from eqamx_ros.paper.pooling.attention import VERBAL_DIM, Pooled, visual_dim
+from eqamx_ros.paper.pooling.lexicon import Words
+from eqamx_ros.paper.pooling.spots import Spots
 from eqamx_ros.paper.training.features import see_scenes
+from eqamx_ros.paper.training.perception import Perception
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.training.relabelling import Relabelling
 from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.stage import Table
 
 Answers = Mapping[str, Sequence[str]]  # for each task, what its head chooses from
 
 UNSEEN = -1  # the label of an answer that no training question had
+_HOPELESS = 0.02  # a view in which the answer is less likely than this hardly pulls on the attention
 _TEMPERATURES = torch.logspace(-0.3, 1, 40)
 _FEWEST_TO_CALIBRATE = 20  # questions of a task; a temperature from fewer is noise
 
@@ -67,7 +73,7 @@ class FrozenLearning(LightningModule):
         super().__init__()
         self.network, self.recipe = network, recipe
         self.steps_per_epoch = recipe.steps_per_epoch(len(table["task"]))
-        if "visual" in table:
+        if "visual" in table and network.pooling is None:
             network.visual_standard.fit(table["visual"])
             network.verbal_standard.fit(table["verbal"])
 
@@ -77,19 +83,22 @@ class FrozenLearning(LightningModule):
 
     def losses(self, batch: Table) -> dict[str, Tensor]:
         """L = W_VQ L_VQ + W_task L_task, and the router's loss, which reaches no other weight."""
-        logits, routing, fusion = self.network(*self.embeddings(batch))
+        return self._losses(*self.embeddings(batch), batch["task"], batch["answer"])
+
+    def _losses(self, visual: Tensor, verbal: Tensor, tasks: Tensor, answers: Tensor) -> dict[str, Tensor]:
+        logits, routing, fusion = self.network(visual, verbal)
         if self.training:
             self.network.adapter.revive(fusion)
-        task_loss = routing.new_zeros(())
-        for task, head in enumerate(logits):
-            rows = batch["task"] == task
-            task_loss = task_loss + functional.cross_entropy(
-                head[rows], batch["answer"][rows], reduction="sum"
+        errors = [
+            functional.cross_entropy(
+                head, answers.where(tasks == task, UNSEEN), ignore_index=UNSEEN, reduction="sum"
             )
+            for task, head in enumerate(logits)
+        ]
         return {
             "vq": self.recipe.vq_weight * fusion.loss,
-            "task": self.recipe.task_weight * task_loss / len(routing),
-            "router": functional.cross_entropy(routing, batch["task"]),
+            "task": self.recipe.task_weight * torch.stack(errors).sum() / len(tasks),
+            "router": functional.cross_entropy(routing, tasks),
         }
 
     def training_step(self, batch: Table) -> Tensor:
@@ -127,6 +136,43 @@ class FrozenLearning(LightningModule):
                     functional.cross_entropy(logits / t, answers, ignore_index=UNSEEN) for t in _TEMPERATURES
                 ]
                 self.network.temperatures[task] = _TEMPERATURES[torch.stack(fits).argmin()]
+
+
+class PooledLearning(FrozenLearning):
+    """Trains the network and its pooling, on a table with the `columns` of a `Perception`."""
+
+    def __init__(self, recipe: PaperRecipe, answers: Answers, table: Table, perception: Perception) -> None:
+        self.options = network_options(recipe, visual_dim(len(perception.names)), VERBAL_DIM, answers)
+        self.options["pooling"] = perception.options | {"sighted": bool(recipe.views)}
+        super().__init__(PaperNetwork(**self.options), recipe, table)
+        self._perception, self._relabelling = perception, Relabelling(perception.names, answers)
+        self.network.load_state_dict(perception.weights, strict=False)
+
+    def embeddings(self, batch: Table) -> tuple[Tensor, Tensor]:
+        return self._pool(batch)[:2]
+
+    def losses(self, batch: Table) -> dict[str, Tensor]:
+        """Also a loss that turns the attention to a thing of the name or colour that is the answer."""
+        tasks, answers, order = batch["task"].cpu(), batch["answer"].cpu(), None
+        wanted = self._relabelling.classes(tasks, answers).to(self.device)
+        if self.recipe.views:
+            order, answers = self._relabelling.draw(tasks, answers)
+        pooled = self._pool(batch, order)
+        losses = self._losses(pooled.visual, pooled.verbal, batch["task"], answers.to(self.device))
+        # Words that are read from scratch have to learn to tell the task, so here this loss reaches them.
+        losses["router"] = functional.cross_entropy(self.network.router(pooled.verbal), batch["task"])
+        if self.recipe.views:
+            chances = pooled.classes.take_along_dim(wanted.clamp_min(0)[:, None, None], 2)[..., 0]
+            losses["attention"] = -((chances + _HOPELESS).log().mean(1) * (wanted >= 0)).mean()
+        return losses
+
+    def _pool(self, batch: Table, order: Tensor | None = None) -> Pooled:
+        perception, seen, said = self._perception, batch["visual"].cpu(), batch["verbal"].cpu()
+        said = said[:, said.any(0)]
+        spots = Spots(*(field[seen].to(self.device) for field in perception.spots))
+        words = Words(*(functional.embedding(said, field).to(self.device) for field in perception.words))
+        assert self.network.pooling is not None
+        return self.network.pooling.attend(spots, words, perception.views[seen].to(self.device), order)
 
 
 class WholeLearning(FrozenLearning):

@@ -20,13 +20,16 @@ from eqamx_ros.paper.training.export import CALIBRATED
 from eqamx_ros.paper.training.features import Features, by_scene, read_split
 from eqamx_ros.paper.training.learning import (
     FrozenLearning,
+    PooledLearning,
     WholeLearning,
     answers_of,
     epochs,
     labels_of,
     network_options,
 )
+from eqamx_ros.paper.training.perception import Perception, perceive
 from eqamx_ros.paper.training.recipe import PaperRecipe
+from eqamx_ros.paper.training.scenes import read_records, suited_to, with_more_questions
 from eqamx_ros.paper.vq_fusion import PaperNetwork
 from eqamx_ros.training.recipe import Schedule
 from eqamx_ros.training.run import Run, stage_weights
@@ -60,8 +63,12 @@ class PaperPipeline:
         devices: int = 1,
         nodes: int = 1,
     ) -> None:
-        self._recipe = recipe
         self._taught, self._held_out = _divide(data, recipe, max_steps)
+        self._recipe = recipe = suited_to(recipe, self._taught)
+        if recipe.spots:
+            self._taught, self._held_out = (
+                with_more_questions(part, recipe.more_questions) for part in (self._taught, self._held_out)
+            )
         self._answers = answers_of(self._taught, recipe.tasks)
         steps = recipe.epochs * recipe.steps_per_epoch(len(self._taught))
         stages = {FUSION: Schedule(min(steps, max_steps or steps), recipe.batch, recipe.lr)}
@@ -76,16 +83,22 @@ class PaperPipeline:
     def train(self) -> None:
         """Embed, learn and calibrate."""
         recipe, run, backbone = self._recipe, self._run, self._features.backbone
-        options = network_options(recipe, backbone.visual_dim, backbone.verbal_dim, self._answers)
-        run.ranks.once(lambda: self._describe(options).write(run.folder))
-        lessons, held_out = self._tables()
-        seed_everything(recipe.seed, verbose=False)
-        network = PaperNetwork(**options)
-        learning = (
-            FrozenLearning(network, recipe, lessons)
-            if recipe.frozen
-            else WholeLearning(network, recipe, lessons, backbone, self._taught + self._held_out)
+        questions, cut = self._taught + self._held_out, len(self._taught)
+        table, perception = labels_of(questions, self._answers), None
+        if recipe.spots:
+            features = self._features.by_word(questions, recipe.views, run.ranks)
+            records = read_records(self._taught) or []
+            perception = perceive(questions, features, recipe.views, records, recipe, backbone.reach)
+            table |= perception.columns
+        elif recipe.frozen:
+            table["visual"], table["verbal"] = self._features.embed(questions, recipe.views, run.ranks)
+        else:
+            table["question"] = torch.arange(len(questions))
+        lessons, held_out = (
+            {key: column[part] for key, column in table.items()} for part in (slice(cut), slice(cut, None))
         )
+        learning, options = self._learning(lessons, perception)
+        run.ranks.once(lambda: self._describe(options).write(run.folder))
         share = math.ceil(recipe.batch / run.ranks.count)
         run.stage(FUSION, learning, lambda _: (learning, epochs(lessons, share)))
         run.ranks.once(lambda: self._finish(learning, held_out))
@@ -100,19 +113,20 @@ class PaperPipeline:
         }
         return ModelConfig(self._recipe.kind, dict(self._features.weights), options)
 
-    def _tables(self) -> list[Table]:
-        """What is taught, and what is held out."""
-        questions, cut = self._taught + self._held_out, len(self._taught)
-        table = labels_of(questions, self._answers)
-        if self._recipe.frozen:
-            table["visual"], table["verbal"] = self._features.embed(
-                questions, self._recipe.views, self._run.ranks
-            )
-        else:
-            table["question"] = torch.arange(len(questions))
-        return [
-            {key: column[part] for key, column in table.items()} for part in (slice(cut), slice(cut, None))
-        ]
+    def _learning(
+        self, lessons: Table, perception: Perception | None
+    ) -> tuple[FrozenLearning, dict[str, Any]]:
+        """With the arguments of its network."""
+        recipe, backbone = self._recipe, self._features.backbone
+        seed_everything(recipe.seed, verbose=False)
+        if perception:
+            pooled = PooledLearning(recipe, self._answers, lessons, perception)
+            return pooled, pooled.options
+        options = network_options(recipe, backbone.visual_dim, backbone.verbal_dim, self._answers)
+        network = PaperNetwork(**options)
+        if recipe.frozen:
+            return FrozenLearning(network, recipe, lessons), options
+        return WholeLearning(network, recipe, lessons, backbone, self._taught + self._held_out), options
 
     def _finish(self, learning: FrozenLearning, held_out: Table) -> None:
         if self._held_out:

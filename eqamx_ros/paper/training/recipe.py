@@ -30,6 +30,8 @@ class PaperRecipe:
     rows: int
     regions: int
     layers: int
+    spots: int
+    more_questions: int
     embedding: int
     codebooks: int
     codes: int
@@ -38,6 +40,7 @@ class PaperRecipe:
     task_weight: float
     dropout: float
     epochs: int
+    epoch_steps: int
     batch: int
     lr: float
     weight_decay: float
@@ -58,11 +61,11 @@ class PaperRecipe:
     @property
     def scale(self) -> Scale:
         """How much the backbone computes."""
-        return Scale(self.columns, self.rows, self.regions, self.layers)
+        return Scale(self.columns, self.rows, self.regions, self.layers, self.spots if self.frozen else 0)
 
     def steps_per_epoch(self, questions: int) -> int:
         """The last batch may be a short one."""
-        return math.ceil(questions / self.batch)
+        return max(math.ceil(questions / self.batch), self.epoch_steps)
 
 
 def read_paper_recipe(kind: str, path: Path | None = None) -> PaperRecipe:

@@ -1,9 +1,10 @@
 """Find where CLIP's stand-in loses the things in a picture: in its patches, their mean, or VQ-Fusion.
 
-python examples/probe_clip.py DATASET CACHE
+python -m eqamx_ros.paper.experiments.probe DATASET CACHE
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from eqamx_ros.model.encoders.cache import EncoderCache, Tower
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.encoders.tower_runner import TowerRunner
 from eqamx_ros.model.layers import overlaps
+from eqamx_ros.paper.backbones.base import Scale
 from eqamx_ros.paper.backbones.loading import load_backbone
 from eqamx_ros.paper.training.recipe import read_paper_recipe
 from eqamx_ros.paper.vq_fusion import PaperNetwork
@@ -31,19 +33,20 @@ TRAIN_SCENES, TEST_SCENES = (16, 32, 64), 60
 LARGER = (16 * owl.PATCH, 12 * owl.PATCH)  # pixels
 LABELS = {"category": list(CATEGORIES), "color": list(COLORS)}
 STEPS, SEEDS = 300, (33, 34, 35)
-RECIPE = read_paper_recipe("clip")
+RECIPE = replace(read_paper_recipe("clip"), batch=64, lr=0.003, vq_weight=0.25, dropout=0.1)
+SMALL = Scale(7, 5)  # patches of a picture that is pooled whole
 
 
-class Scene(NamedTuple):
+class ProbedScene(NamedTuple):
     """What the frozen tower makes of a scene, and the truth."""
 
-    embedding: Tensor  # (dim,) what the default recipe's model is given, averaged over the views
+    embedding: Tensor  # (dim,) what a model without spots is given, averaged over the views
     patches: Tensor  # (views, patches, dim) at the larger size, in the space of the words
     overlap: Tensor  # (views, patches, things) of each patch's box with each thing's
     labels: dict[str, Tensor]  # (things, classes) one-hot, or zero for a thing of no one colour
 
 
-def read_scene(folder: Path, embed: Tower, detect: Tower) -> Scene:
+def read_scene(folder: Path, embed: Tower, detect: Tower) -> ProbedScene:
     """Encode a scene's three views in both ways."""
     record = SceneRecord.read(folder)
     pictures = [read_image(record.image_path(view)) for view in VIEWS]
@@ -56,7 +59,7 @@ def read_scene(folder: Path, embed: Tower, detect: Tower) -> Scene:
         for field, names in LABELS.items()
     }
     embedding = torch.stack(embed(pictures)).mean(0)
-    return Scene(embedding, found[..., 4:-2], overlap[:, len(things) :, : len(things)], labels)
+    return ProbedScene(embedding, found[..., 4:-2], overlap[:, len(things) :, : len(things)], labels)
 
 
 def ridge(features: Tensor, targets: Tensor, asked: Tensor) -> Tensor:
@@ -74,28 +77,30 @@ def auc(scores: Tensor, present: Tensor) -> float:
     return float(np.mean([(gap.sign().mean() + 1) / 2 for gap in gaps if gap.numel()]))
 
 
-def presence(train: list[Scene], test: list[Scene], field: str) -> dict[str, float]:
+def presence(train: list[ProbedScene], test: list[ProbedScene], field: str) -> dict[str, float]:
     """How well linear probes tell which names or colours a scene has."""
     taught, truth = (torch.stack([scene.labels[field].amax(0) for scene in part]) for part in (train, test))
     embeddings = [torch.stack([scene.embedding for scene in part]) for part in (train, test)]
     known, asked = (torch.stack([scene.patches for scene in part]) for part in (train, test))
     shown = torch.stack([(scene.overlap > 0.5).float() @ scene.labels[field] for scene in train])
     scores = {
-        "the model's embedding": ridge(embeddings[0], taught, embeddings[1]),
+        "the whole picture's embedding": ridge(embeddings[0], taught, embeddings[1]),
         "mean of larger pictures": ridge(known.mean((1, 2)), taught, asked.mean((1, 2))),
         "best patch": ridge(known.flatten(0, 2), shown.flatten(0, 2), asked).amax(2).mean(1),
     }
     return {name: round(auc(score, truth), 2) for name, score in scores.items()}
 
 
-def own_patches(scenes: list[Scene], field: str) -> tuple[Tensor, Tensor]:
+def own_patches(scenes: list[ProbedScene], field: str) -> tuple[Tensor, Tensor]:
     """Each labelled thing's best-fitting patch in each view (things, views, dim), and its class."""
     patches = [scene.patches[range(len(VIEWS)), scene.overlap.argmax(1).T] for scene in scenes]
     labelled, classes = torch.cat([scene.labels[field] for scene in scenes]).max(1)
     return torch.cat(patches)[labelled > 0], classes[labelled > 0]
 
 
-def fusion(train: list[Scene], test: list[Scene], field: str, codebooks: int, seed: int) -> list[float]:
+def fusion(
+    train: list[ProbedScene], test: list[ProbedScene], field: str, codebooks: int, seed: int
+) -> list[float]:
     """The paper's network, given a thing's own patches and no words: its accuracy in training and test."""
     torch.manual_seed(seed)
     parts = [own_patches(part, field) for part in (train, test)]
@@ -118,7 +123,7 @@ def fusion(train: list[Scene], test: list[Scene], field: str, codebooks: int, se
 
 def main(dataset: Path, cache: Path) -> None:
     """Print both experiments. The towers' results are kept in `cache`."""
-    backbone, kept = load_backbone("clip", {"towers": STAND_IN}, RECIPE.scale), EncoderCache(cache)
+    backbone, kept = load_backbone("clip", {"towers": STAND_IN}, SMALL), EncoderCache(cache)
     embed = kept.around(lambda pictures: list(backbone.see(pictures)))
     tower = owl.load_box_tower(find_encoder(STAND_IN, None))
     detect = kept.around(TowerRunner(tower, torch.device("cpu"), "plain"))
