@@ -39,8 +39,10 @@ class EncodedView:
     detections: Detections
     detected_in: Appearance  # this picture's own, or that of an earlier one with the same things
     things: Floats | None = None  # boxes in shares of the picture's sides, once the network has judged them
+    patches: Tensor | None = None  # the patch encoder's, while its detections are borrowed
 
 
+_ByView = Mapping[str, EncodedView]
 Poses = Mapping[str, tuple[EncodedView, ...]]  # of each view: its present picture, then its last few others
 
 
@@ -78,7 +80,7 @@ class SceneCache:
         self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
         return max(float(clarity(self._gestures.glance(patches[None]))) for patches in encoded)
 
-    def _codes(self, views: Mapping[str, EncodedView]) -> Tensor:
+    def _codes(self, views: _ByView) -> Tensor:
         """The first half of `Network.perceive`, which needs doing only for new detections."""
         coded = {
             view: old
@@ -107,7 +109,13 @@ class SceneCache:
         }
         if changed := {view: frame for view, frame in frames.items() if view not in present}:
             last = {view: known[view][0] for view in changed if known[view] and view not in thorough}
-            present |= self._encode_changed(changed, last, len(frames))
+            read = {
+                view: old
+                for view, frame in changed.items()
+                for old in reversed(earlier.get(view, ()))
+                if old.patches is not None and old.appearance.shows(frame.thumbnail)
+            }
+            present |= self._encode_changed(changed, last, read, len(frames))
         # A pose keeps its own thumbnail as the yardstick, or a slow drift would never be noticed.
         return {
             view: (present[view], *(old for old in known[view] if old is not present[view]))[:_POSES]
@@ -115,10 +123,12 @@ class SceneCache:
         }
 
     def _encode_changed(
-        self, frames: Mapping[str, ViewPicture], last: Mapping[str, EncodedView], cameras: int
+        self, frames: Mapping[str, ViewPicture], last: _ByView, read: _ByView, cameras: int
     ) -> dict[str, EncodedView]:
+        """`last` are the poses that may lend their detections, and `read` those that lack only their own."""
+
         def encode(views: list[str]) -> dict[str, EncodedView]:
-            return self._encode_batch({view: frames[view] for view in views}, last, cameras)
+            return self._encode_batch({view: frames[view] for view in views}, last, read, cameras)
 
         # ONNX Runtime gains nothing from a batch. With a thread for each view, none waits for another's step.
         batches = [[view] for view in frames] if self._encoders.backend in ON_ONNX else [list(frames)]
@@ -127,17 +137,17 @@ class SceneCache:
         return encoded
 
     def _encode_batch(
-        self, frames: Mapping[str, ViewPicture], last: Mapping[str, EncodedView], cameras: int
+        self, frames: Mapping[str, ViewPicture], last: _ByView, read: _ByView, cameras: int
     ) -> dict[str, EncodedView]:
         encoded, fresh = {}, {}
-        for (view, frame), patches in zip(frames.items(), self._patches(frames), strict=True):
+        for (view, frame), patches in zip(frames.items(), self._patches(frames, read), strict=True):
             maps = self._gestures.glance(patches[None])
             person, old = maps.person[0].sigmoid(), last.get(view)
             appearance = Appearance.of(frame.thumbnail, person.numpy())
             # Close-ups are too small to share among threads, so they come first and the detector last.
-            (gesture,) = self._gestures.find([frame.rgb], maps)
+            gesture = read[view].gesture if view in read else self._gestures.find([frame.rgb], maps)[0]
             if old and old.things is not None and old.detected_in.keeps_things(appearance, old.things):
-                encoded[view] = replace(old, appearance=appearance, gesture=gesture)
+                encoded[view] = replace(old, appearance=appearance, gesture=gesture, patches=patches)
             else:
                 fresh[view] = (frame.rgb, patches, person, appearance, gesture)
         if fresh:
@@ -149,8 +159,9 @@ class SceneCache:
             )
         return encoded
 
-    def _patches(self, frames: Mapping[str, ViewPicture]) -> list[Tensor]:
-        done = {
+    def _patches(self, frames: Mapping[str, ViewPicture], read: _ByView) -> list[Tensor]:
+        done: dict[str, Any] = {view: pose.patches for view, pose in read.items()}
+        done |= {
             view: patches
             for rgb, patches in list(self._glimpsed)
             for view, frame in frames.items()

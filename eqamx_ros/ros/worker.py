@@ -80,7 +80,10 @@ class Worker:
     def watch(self, present: Moment) -> None:
         """Perceive ahead if there is anything new, unless the last such job is still under way."""
         prefetcher = self._prefetcher
-        if prefetcher is not None and (self._watching is None or self._watching.done()):
+        if prefetcher is None:
+            return
+        prefetcher.notice(present)
+        if self._watching is None or self._watching.done():
             self._watching = self._thread.submit(prefetcher.watch, present)
 
     def set_vocabulary(self, path: str) -> Future[None]:

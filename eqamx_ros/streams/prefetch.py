@@ -1,7 +1,9 @@
 """Perceive ahead of the question, whenever a view has changed and come to rest."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
+from eqamx_ros.core.interruption import InterruptedWorkError, interrupted_if
 from eqamx_ros.streams.frame import Frame
 from eqamx_ros.streams.frame_buffer import Moment
 from eqamx_ros.streams.poses import moved
@@ -20,6 +22,11 @@ class Prefetcher:
         self._session = session
         self._since: dict[str, Frame] = {}  # the first frame of each view's present pose
         self._examined: dict[str, Frame] = {}  # the same, of the last pose that had a thorough look
+        self._latest = Moment({})
+
+    def notice(self, present: Moment) -> None:
+        """Call it every PERIOD, from any thread, so that a thorough look can give way to a new gesture."""
+        self._latest = present
 
     def watch(self, present: Moment) -> None:
         """Call it every PERIOD, from the session's thread."""
@@ -36,13 +43,22 @@ class Prefetcher:
             for view in resting
             if held[view] >= SETTLED and self._examined.get(view) is not self._since[view]
         ]
-        thorough = [] if changed else due[:1]  # one at a time, as a question would have to wait for it
-        if changed or thorough:
-            self._examined |= {view: self._since[view] for view in thorough}
-            frames = {
-                view: resting.get(view) or known.get(view, frame) for view, frame in present.frames.items()
-            }
-            self._session.anticipate(Moment(frames), thorough)
+        frames = {view: resting.get(view) or known.get(view, frame) for view, frame in present.frames.items()}
+        if changed:
+            self._session.anticipate(Moment(frames))
+        elif due:  # one at a time, as a question would have to wait for it
+            self._examine(due[0], Moment(frames), resting)
+
+    def _examine(self, view: str, moment: Moment, resting: Mapping[str, Frame]) -> None:
+        def stirred() -> bool:
+            return any(moved(frame, resting.get(name, frame)) for name, frame in self._latest.frames.items())
+
+        self._examined[view] = self._since[view]
+        try:
+            with interrupted_if(stirred):
+                self._session.anticipate(moment, [view])
+        except InterruptedWorkError:
+            del self._examined[view]
 
     def _held(self, view: str, frame: Frame) -> int:
         """For how long the view has looked as it does now, in nanoseconds."""

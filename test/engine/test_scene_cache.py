@@ -11,6 +11,7 @@ from eqamx_ros.core.images import read_image
 from eqamx_ros.core.resources import resource
 from eqamx_ros.engine.changes import Appearance
 from eqamx_ros.engine.crop_classifier import CropClassifier
+from eqamx_ros.engine.gestures import GestureFinder
 from eqamx_ros.engine.scene_cache import as_views
 
 TABLE, SKIN, BLUE = (150, 120, 90), (220, 170, 140), (30, 60, 200)
@@ -106,7 +107,9 @@ def test_a_new_gesture_keeps_the_objects_until_a_thorough_look_and_an_old_one_is
         {"top": read_image(resource("demo") / name)} for name in ("table_top.jpg", "table_before_top.jpg")
     )
     quick = engine().observe(new, previous=first_scene())
-    thorough = engine().observe(new, previous=quick, thorough=["top"])
+    with monkeypatch.context() as patch:
+        patch.delattr(GestureFinder, "find")  # a thorough look does not read the gesture again
+        thorough = engine().observe(new, previous=quick, thorough=["top"])
     assert pose(quick).detections is pose(first_scene()).detections is not pose(thorough).detections
     assert quick.gestures() == thorough.gestures() != engine().observe(old, previous=first_scene()).gestures()
     assert pose(engine().observe(old, previous=quick)) is pose(first_scene())

@@ -4,7 +4,9 @@ from support.camera_messages import raw
 from support.stand_in_node import StandInNodeEngine, pointed_at
 from support.stand_in_squares import square
 
-from eqamx_ros.streams.frame_buffer import FrameBuffer
+from eqamx_ros.core.interruption import check_interruption
+from eqamx_ros.streams.frame import Frame
+from eqamx_ros.streams.frame_buffer import FrameBuffer, Moment
 from eqamx_ros.streams.prefetch import PERIOD, Prefetcher
 from eqamx_ros.streams.session import AskedQuestion, Session
 from eqamx_ros.streams.timing import SECOND
@@ -44,6 +46,25 @@ def test_a_still_scene_is_perceived_once_then_each_view_thoroughly_and_then_neve
     assert (robot.engine.observed, robot.engine.thorough) == (1, [])
     robot.watch(60, exo=square("red"), top=square("red"))
     assert (robot.engine.observed, robot.engine.thorough) == (3, ["exo", "top"])
+
+
+@pytest.mark.parametrize(("moving", "gives_way"), [("exo", True), ("ego", False)])
+def test_a_thorough_look_gives_way_to_a_new_gesture_but_not_to_a_worn_camera(
+    robot, monkeypatch, moving, gives_way
+):
+    observe, begun = robot.engine.observe, []
+
+    def slowly(images, **options):
+        if options["thorough"]:
+            begun.append(1)
+            moved = square("blue") if len(begun) == 1 else square("red")
+            robot.prefetcher.notice(Moment({moving: Frame(raw(moved), 0, robot.now)}))
+            check_interruption()
+        return observe(images, **options)
+
+    monkeypatch.setattr(robot.engine, "observe", slowly)
+    robot.watch(6, exo=square("red"), ego=walking)
+    assert (len(begun), robot.engine.thorough) == (1 + gives_way, ["exo"])
 
 
 def test_a_question_finds_the_gestures_already_read(robot):

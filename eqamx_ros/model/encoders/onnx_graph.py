@@ -44,7 +44,7 @@ def graphs_of(stack: Any, int8: bool) -> Iterator[Graph]:
     """Those of a `Stack`, eager or TorchScript, in order. They take over its weights."""
     blocks = list(stack.blocks.children())
     for before, after in zip([None, *blocks], [*blocks, None], strict=True):
-        graph = _Builder(stack.epsilon, int8)
+        graph = _GraphBuilder(stack.epsilon, int8)
         tokens = INPUTS[0] if before is None else graph.finish(before, stack.causal)
         outputs = [tokens] if after is None else [tokens, *graph.begin(after, tokens)]
         yield Graph(graph.serialized(INPUTS[:1] if before is None else INPUTS, outputs), graph.weights)
@@ -70,7 +70,7 @@ class Stretch:
         return list(self._session.run(None, dict(zip(INPUTS, values, strict=False))))
 
 
-class _Builder:
+class _GraphBuilder:
     """`begin` and `finish` together mirror `Block.forward`."""
 
     def __init__(self, epsilon: float, int8: bool) -> None:

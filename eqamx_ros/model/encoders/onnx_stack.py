@@ -16,6 +16,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from eqamx_ros.core.interruption import check_interruption
 from eqamx_ros.model.encoders.memory import release_freed_memory
 from eqamx_ros.model.encoders.onnx_graph import Graph, Stretch
 from eqamx_ros.model.encoders.threads import thread_limit
@@ -61,6 +62,7 @@ class OnnxStack:
 
     def _run(self, stage: Stretch, values: list[np.ndarray]) -> list[np.ndarray]:
         """Cutting a pass up costs a tenth more work, so it is cut only for threads that would be idle."""
+        check_interruption()
         threads, passes = thread_limit(), len(_under_way)
         if threads == 1:
             return stage(values)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -27,9 +28,11 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     if limit == 1 or len(items) < 2 or hasattr(_this_thread, "limit"):  # the last: already side by side
         return [work(item) for item in items]
 
+    context = copy_context()
+
     def job(item: Item) -> Result:
         _this_thread.limit = limit
-        return work(item)
+        return context.copy().run(work, item)
 
     return list(_view_threads(os.getpid()).map(job, items))
 

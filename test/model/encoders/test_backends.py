@@ -1,5 +1,6 @@
 import builtins
 import inspect
+import itertools
 import os
 import runpy
 
@@ -8,6 +9,7 @@ import torch
 from support.small_encoders import noise_pictures, small_stack
 
 from eqamx_ros.core.errors import InputError, SetupError
+from eqamx_ros.core.interruption import InterruptedWorkError, interrupted_if
 from eqamx_ros.model.encoders import backends
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.onnx_graph import Stretch
@@ -49,6 +51,17 @@ def test_repeated_tokens_are_run_once_and_still_count_as_many(threads, monkeypat
 def test_a_stack_that_allows_no_lower_precision_keeps_float32(backend):
     tokens = torch.randn(1, 40, 64)
     torch.testing.assert_close(backends.accelerate(small_stack(), backend)(tokens), small_stack()(tokens))
+
+
+def test_a_pass_can_be_interrupted_between_layers_on_any_thread_and_leaves_the_stack_usable(threads):
+    fast, tokens, asked = (
+        backends.accelerate(small_stack(), "onnx"),
+        torch.randn(1, 40, 64),
+        itertools.count(),
+    )
+    with interrupted_if(lambda: next(asked) >= 2), pytest.raises(InterruptedWorkError):
+        side_by_side(fast, [tokens, tokens])
+    torch.testing.assert_close(fast(tokens), small_stack()(tokens))
 
 
 def test_in_int8_a_huge_token_costs_the_others_no_precision():

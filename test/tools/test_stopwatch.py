@@ -1,8 +1,13 @@
+import importlib
 import time
 
+import pytest
 from support.stand_in_node import node_command, pointed_at
 
-from eqamx_ros.tools import local_node, stopwatch
+from eqamx_ros.tools import local_node
+
+pytest.importorskip("rclpy", reason="pip installs no node on macOS and Arm")
+stopwatch = importlib.import_module("eqamx_ros.tools.stopwatch")
 
 
 def test_the_node_is_timed_over_dds_for_each_lead_and_when_idle(monkeypatch):
