@@ -7,14 +7,13 @@ too. So each layer is a single-threaded session, and the work is shared out amon
 import functools
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from eqamx_ros.core.interruption import check_interruption
 from eqamx_ros.model.encoders.memory import release_freed_memory
@@ -22,7 +21,6 @@ from eqamx_ros.model.encoders.onnx_graph import Graph, Stretch
 from eqamx_ros.model.encoders.threads import thread_limit
 
 _MIN_TOKENS = 16  # in a thread's share: with fewer, it mostly waits for the weights to come from memory
-_ALIKE = 0.95  # a cosine above which merging two tokens costs less precision than int8 does
 _under_way: set[int] = set()  # the threads that are in a pass of any stack
 
 
@@ -42,23 +40,31 @@ class OnnxStack:
                 values = self._run(stage, values)
         return torch.from_numpy(values[0])
 
-    def last_token(self, tokens: Tensor, merge: bool = False) -> Tensor:
-        """Only the last token's result, (batch, 1, width), which spares the last block the others.
+    def last_token(self, tokens: Tensor, others: Sequence[Sequence[np.ndarray]] = ()) -> Tensor:
+        """Only the last token's result, (batch, 1, width), which spares the last block the rest.
 
-        With `merge`, tokens that have grown nearly alike, as much of a text's padding does, are run as one.
+        `others` are the `keys_and_values` of more tokens, which are attended to without being run.
         """
-        if merge and len(tokens) > 1:
-            return torch.cat([self.last_token(one, merge) for one in tokens.split(1)])
-        first, *middle, last = self._stages
-        rows = np.arange(tokens.shape[1])  # where each of the original tokens is
         with _counted():
-            values = self._run(first, [tokens.contiguous().numpy()])
-            for stage in middle:
-                if merge:
-                    kept, twins = np.unique(_twins(*values[2:]), return_inverse=True)
-                    values, rows = _chosen(values, kept, rows), twins[rows]
+            values = self._run(self._stages[0], [tokens.contiguous().numpy()])
+            for block, stage in enumerate(self._stages[1:]):
+                if others:
+                    values[2:] = [
+                        np.concatenate(both, 1) for both in zip(values[2:], others[block], strict=True)
+                    ]
+                if stage is self._stages[-1]:
+                    values[:2] = [np.ascontiguousarray(value[:, -1:]) for value in values[:2]]
                 values = self._run(stage, values)
-            return torch.from_numpy(self._run(last, _chosen(values, rows[-1:], rows))[0])
+        return torch.from_numpy(values[0])
+
+    def keys_and_values(self, tokens: Tensor) -> list[list[np.ndarray]]:
+        """Each block's two, (batch, tokens, width)."""
+        found, values = [], [tokens.contiguous().numpy()]
+        with _counted():
+            for stage in self._stages[:-1]:
+                values = self._run(stage, values)
+                found.append(values[2:])
+        return found
 
     def _run(self, stage: Stretch, values: list[np.ndarray]) -> list[np.ndarray]:
         """Cutting a pass up costs a tenth more work, so it is cut only for threads that would be idle."""
@@ -83,20 +89,6 @@ def _counted() -> Iterator[None]:
         yield
     finally:
         _under_way.discard(thread)
-
-
-def _twins(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each token of a batch of one, the last whose key and value are both nearly its own."""
-    units = functional.normalize(torch.from_numpy(np.concatenate([keys, values])), dim=-1)
-    alike = (units @ units.mT).amin(0).fill_diagonal_(1).numpy() > _ALIKE
-    return np.asarray((alike * np.arange(len(alike))).max(1))
-
-
-def _chosen(values: list[np.ndarray], asking: np.ndarray, attended: np.ndarray) -> list[np.ndarray]:
-    """A stretch's inputs, with the tokens and queries of some rows, and the keys and values of others."""
-    return [
-        value.take(rows, 1) for value, rows in zip(values, (asking, asking, attended, attended), strict=True)
-    ]
 
 
 @functools.cache

@@ -1,7 +1,6 @@
 """Run a frozen tower on pictures or texts, as fast as the device allows."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -10,6 +9,7 @@ from torch.nn import functional
 
 from eqamx_ros.model.encoders import cuda_graphs
 from eqamx_ros.model.encoders.backends import INT8, ON_ONNX, accelerate
+from eqamx_ros.model.encoders.captions import REFERENCE, ShortCaptions
 from eqamx_ros.model.encoders.pixels import Picture, as_batch, by_shape
 from eqamx_ros.model.encoders.threads import side_by_side
 from eqamx_ros.model.encoders.towers import Published, Towers
@@ -82,20 +82,26 @@ class TextRunner:
     """Takes over a tower that turns a text into one vector."""
 
     def __init__(self, towers: Towers, name: str, device: torch.device, backend: str) -> None:
-        self._tower, self._stack = coarse_tower(towers, name, device, backend)
+        self._tower, stack = coarse_tower(towers, name, device, backend)
         self._tokenizer, self._device = towers.tokenizer(name), device
-        if backend in ON_ONNX and not self._tower.stack.causal:  # such a tower's head reads the last token
-            self._stack = partial(self._stack.last_token, merge=backend == INT8)
+        self._stack: Callable[[Tensor, Tensor], Tensor] = lambda tokens, _: stack(tokens)
+        if backend == INT8 and name == "captions":
+            self._stack = ShortCaptions(self._tower, stack, self._ids([REFERENCE]))
+        elif backend in ON_ONNX and name == "captions":  # its head reads only the last token
+            self._stack = lambda tokens, _: stack.last_token(tokens)
         self._replayer = cuda_graphs.Replayer(self._on_device, device, backend, to_host=False)
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """(texts, channels), float32 on the device."""
-        ids = torch.tensor([text.ids for text in self._tokenizer.encode_batch(texts)])
+        ids = self._ids(texts)
         if len(texts) > 1 or not cuda_graphs.is_gpu(self._device):
             return self._on_device(ids.to(self._device))
         # One graph serves a question's names, whatever their length: a causal tower ignores the padding.
         return self._replayer(functional.pad(ids, (0, len(self._tower.places.weight) - ids.shape[1])))
 
+    def _ids(self, texts: Sequence[str]) -> Tensor:
+        return torch.tensor([text.ids for text in self._tokenizer.encode_batch(texts)])
+
     def _on_device(self, ids: Tensor) -> Tensor:
         with torch.no_grad(), unprofiled():
-            return self._tower.head(self._stack(self._tower.tokens(ids)), ids)
+            return self._tower.head(self._stack(self._tower.tokens(ids), ids), ids)

@@ -39,12 +39,10 @@ def test_a_lower_precision_changes_what_the_blocks_add_to_each_token_by_a_few_pe
     assert 1e-5 < ((added - expected).norm(dim=2) / expected.norm(dim=2)).max() < 0.04
 
 
-def test_repeated_tokens_are_run_once_and_still_count_as_many(threads, monkeypatch):
-    fast, distinct = backends.accelerate(small_stack(), "onnx"), torch.randn(2, 5, 64)
-    tokens, lengths, run = distinct[:, [0, 1, 1, 1, 2, 1, 3, 3, 4, 1]], [], Stretch.__call__
-    monkeypatch.setattr(Stretch, "__call__", lambda *call: lengths.append(call[1][0].shape[1]) or run(*call))
-    torch.testing.assert_close(fast.last_token(tokens, merge=True), small_stack()(tokens)[:, -1:])
-    assert lengths == [10, 5, 5, 1] * 2
+def test_tokens_whose_keys_and_values_are_given_need_not_be_run(threads):
+    fast, tokens = backends.accelerate(small_stack(), "onnx"), torch.randn(1, 70, 64)
+    others = [[part[:, :30] for part in block] for block in fast.keys_and_values(tokens)]
+    torch.testing.assert_close(fast.last_token(tokens[:, 30:], others), small_stack()(tokens)[:, -1:])
 
 
 @pytest.mark.parametrize("backend", ["mixed", "int8"])

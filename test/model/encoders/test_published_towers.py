@@ -14,6 +14,7 @@ from eqamx_ros.model.config import ENCODERS
 from eqamx_ros.model.encoders import sam
 from eqamx_ros.model.encoders.frozen import Encoders
 from eqamx_ros.model.encoders.minilm import LAYERS
+from eqamx_ros.model.encoders.onnx_stack import OnnxStack
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
 from eqamx_ros.model.encoders.pixels import resize
 from eqamx_ros.model.encoders.tower_runner import TextRunner
@@ -118,8 +119,11 @@ def test_the_mask_tower_equals_sam_2_on_the_middle_of_its_picture():
     torch.testing.assert_close(ours, expected, atol=1e-3, rtol=0)
 
 
-def test_merging_the_padding_of_a_caption_costs_int8_next_to_nothing():
+def test_a_short_caption_is_run_in_part_and_a_long_one_whole_and_both_keep_their_vectors(monkeypatch):
     towers = Published({"namer": find_encoder(ENCODERS["namer"])})
     captions = ["a photo of a kazoo.", "a photo of a blue metronome with a long wooden handle."]
-    exact, merged = (TextRunner(towers, "captions", CPU, backend)(captions) for backend in ("plain", "int8"))
-    assert (exact * merged).sum(1).min() > 0.998
+    lengths, run = [], OnnxStack.last_token
+    monkeypatch.setattr(OnnxStack, "last_token", lambda *call: lengths.append(call[1].shape[1]) or run(*call))
+    exact, quick = (TextRunner(towers, "captions", CPU, backend)(captions) for backend in ("plain", "int8"))
+    assert lengths == [36, 64]
+    assert (exact * quick).sum(1).min() > 0.995
