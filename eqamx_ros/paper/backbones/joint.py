@@ -98,8 +98,14 @@ class VisualBert(_Joint):
         return cells.flatten(2).transpose(1, 2)
 
     def see_patches(self, pictures: Sequence[Rgb]) -> Tensor:
+        # The last stage blurs small things into their surroundings, and forgets their colours.
+        maps = torch.nn.Sequential(self.resnet.embedder, *self.resnet.encoder.stages[:-1])(
+            self._pixels(pictures)
+        )
+        cells = functional.adaptive_avg_pool2d(maps, self._grid[::-1]).flatten(2).mT
+        cells = functional.adaptive_avg_pool1d(cells, self.transformer.config.visual_embedding_dim)
         first = torch.full((len(pictures), 1), self._tokenizer.cls_token_id, device=self.device)
-        return self.transformer.embeddings(input_ids=first, visual_embeds=self.see(pictures))
+        return self.transformer.embeddings(input_ids=first, visual_embeds=cells)
 
     def _word_tokens(self, spelt: Tensor) -> Tensor:
         return self.transformer.embeddings(inputs_embeds=spelt)
