@@ -175,9 +175,9 @@ def test_the_papers_recipe_has_the_figures_of_its_appendix():
         ("codebooks: 5", "5 codebooks do not divide"),
         ("tasks: [XX]", "list some of EP"),
         ("views: []", "list some of ego"),
-        ("lr: 0", "give a positive number"),
-        ("beta: .nan", "give zero or more"),
-        ("held_out: 1", "give a share"),
+        ("lr: 0", "lr to 0.*greater than 0"),
+        ("beta: .nan", "beta to nan"),
+        ("held_out: 1", "held_out to 1.*less than 1"),
         ("weights: {vilt: {towers: x}}", "unknown 'towers'"),
     ],
 )

@@ -72,9 +72,6 @@ def fingerprint(backbone: Backbone) -> list[float]:
     ramps = (np.indices((96, 128, 3)).sum(0) * (1, 2, 3) % 256).astype(np.uint8)
     visual, verbal = backbone.read(backbone.see([ramps])[None], ["what is that"])
     if isinstance(backbone, ByWord):
-        visual, verbal = (
-            visual[..., 2:].mean(2).roll(2 * _FINGERPRINT, -1),
-            verbal.mean(1),
-        )  # from the last layer
+        visual, verbal = visual[..., 2:].mean(2), verbal.mean(1)
     parts = (torch.nn.functional.normalize(part[:_FINGERPRINT], dim=0) for part in (visual[0, 0], verbal[0]))
     return [round(number, 4) for part in parts for number in part.tolist()]

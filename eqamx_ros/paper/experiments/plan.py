@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import NonNegativeInt, PositiveInt
 
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.files import write_atomically
@@ -20,7 +21,7 @@ from eqamx_ros.paper.experiments.writing import write_results
 from eqamx_ros.paper.training.features import Features, by_scene, read_split
 from eqamx_ros.paper.training.recipe import PaperRecipe, read_paper_recipe
 from eqamx_ros.paper.training.scenes import suited_to, with_more_questions
-from eqamx_ros.training.recipe import read_settings
+from eqamx_ros.training.recipe import read_settings, validated
 
 _TRIALS = "trials"
 _PARTS = ("comparison", "ablations")
@@ -95,8 +96,10 @@ def _read_scale(path: Path | None) -> dict[str, Any]:
     seeds = settings["seeds"]
     if not seeds or any(type(seed) is not int or seed < 0 or seeds.count(seed) > 1 for seed in seeds):
         raise InputError(f"{path} sets seeds to {seeds}; list different whole numbers, such as [1, 2, 3]")
-    if min(*settings["comparison"].values(), *settings["ablations"].values(), settings["large_epochs"]) < 1:
-        raise InputError(f"{path} asks for no scenes or no epochs; give positive numbers")
+    counts = dict[str, PositiveInt]
+    limits: dict[str, Any] = {"comparison": counts, "ablations": counts, "large_epochs": PositiveInt}
+    for key, limit in (limits | {"backbones": dict[str, dict[str, NonNegativeInt]]}).items():
+        validated(limit, settings[key], path, key)
     return settings
 
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.paper.pooling.lexicon import MEANING_DIM, Lexicon, Words
+from eqamx_ros.paper.pooling.lexicon import MEANING_DIM, QuestionWords, WordTable
 from eqamx_ros.paper.pooling.spots import COLOR_CLASSES, Spots, Spotter
 
 VERBAL_DIM = 48
@@ -46,7 +46,7 @@ class WordPooling(nn.Module):
     ) -> None:
         super().__init__()
         self.spotter = Spotter(patch_dim, names, spots, reach)
-        self.lexicon = Lexicon(word_dim, words, names + COLOR_CLASSES)
+        self.lexicon = WordTable(word_dim, words, names + COLOR_CLASSES)
         self.names, self.views = names, len(VIEWS)
         self.query_sizes = [_PLACES, _PLACES, _PLACES, _OFFSETS, _OFFSETS + 1]
         self.word = nn.Linear(2 * MEANING_DIM, VERBAL_DIM)
@@ -62,7 +62,9 @@ class WordPooling(nn.Module):
         """Patches (batch, views, patches, 2 + dim) and words (batch, words, dim)."""
         return self.attend(self.spotter(patches), self.lexicon(words), views)
 
-    def attend(self, spots: Spots, words: Words, views: Tensor, order: Tensor | None = None) -> Pooled:
+    def attend(
+        self, spots: Spots, words: QuestionWords, views: Tensor, order: Tensor | None = None
+    ) -> Pooled:
         """`views` (batch, views) indexes VIEWS. Training shuffles the `order` of the target's classes."""
         verbal, roles = self._read(words)
         queries = self.queries(verbal / 4).unflatten(1, (self.views, -1)).take_along_dim(views[..., None], 1)
@@ -104,7 +106,7 @@ class WordPooling(nn.Module):
         parts.append(torch.cat(readings, -1) * gates[..., 2:])
         return Pooled(torch.cat(parts, -1), verbal, classes)
 
-    def _read(self, words: Words) -> tuple[Tensor, Tensor]:
+    def _read(self, words: QuestionWords) -> tuple[Tensor, Tensor]:
         """The question (batch, VERBAL_DIM), and each word's weight (batch, words, 2) in target and anchor."""
         meanings = words.meanings
         said = (meanings != 0).any(-1)

@@ -13,14 +13,14 @@ MEANING_DIM = 40
 _SHARPNESS = 30.0  # of the softmax over cosines: a known word is taken for itself
 
 
-class Words(NamedTuple):
+class QuestionWords(NamedTuple):
     """Both are zero for padding."""
 
     meanings: Tensor  # (..., words, MEANING_DIM); the last two say whether it is a name, and whether a colour
     classes: Tensor  # (..., words, classes) as in `Spots`; "toy" stands for "toy car" and "toy airplane"
 
 
-class Lexicon(nn.Module):
+class WordTable(nn.Module):
     """A word stands for what the nearest of the training questions' words do."""
 
     mean: Tensor
@@ -36,7 +36,7 @@ class Lexicon(nn.Module):
         self.register_buffer("known", torch.zeros(words, dim))
         self.register_buffer("classes", torch.zeros(words, classes))
 
-    def forward(self, embeddings: Tensor) -> Words:
+    def forward(self, embeddings: Tensor) -> QuestionWords:
         """(..., words, dim), with zeros for padding."""
         said = (embeddings != 0).any(-1, keepdim=True)
         units = functional.normalize(embeddings - self.mean, dim=-1)
@@ -45,7 +45,7 @@ class Lexicon(nn.Module):
         kinds = torch.stack([part.amax(-1) for part in classes.tensor_split([-self.colors], -1)], -1)
         # Which name it is, is left to the spots: a model that read it would learn its scenes by heart.
         meanings = (units @ self.axes) * (1 - kinds.amax(-1, keepdim=True))
-        return Words(said * torch.cat([meanings, 4 * kinds], -1), said * classes)
+        return QuestionWords(said * torch.cat([meanings, 4 * kinds], -1), said * classes)
 
     def fit(self, words: Sequence[str], embeddings: Tensor, classes: Sequence[str]) -> None:
         """`embeddings` (words, dim) has the mean embedding of each word."""

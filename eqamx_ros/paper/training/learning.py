@@ -11,7 +11,7 @@ from torch.nn import functional
 from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.paper.backbones.base import Backbone
 from eqamx_ros.paper.pooling.attention import VERBAL_DIM, Pooled, visual_dim
-from eqamx_ros.paper.pooling.lexicon import Words
+from eqamx_ros.paper.pooling.lexicon import QuestionWords
 from eqamx_ros.paper.pooling.spots import Spots
 from eqamx_ros.paper.training.features import see_scenes
 from eqamx_ros.paper.training.perception import Perception
@@ -170,7 +170,9 @@ class PooledLearning(FrozenLearning):
         perception, seen, said = self._perception, batch["visual"].cpu(), batch["verbal"].cpu()
         said = said[:, said.any(0)]
         spots = Spots(*(field[seen].to(self.device) for field in perception.spots))
-        words = Words(*(functional.embedding(said, field).to(self.device) for field in perception.words))
+        words = QuestionWords(
+            *(functional.embedding(said, field).to(self.device) for field in perception.words)
+        )
         assert self.network.pooling is not None
         return self.network.pooling.attend(spots, words, perception.views[seen].to(self.device), order)
 

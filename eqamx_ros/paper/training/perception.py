@@ -13,7 +13,7 @@ from eqamx_ros.data.questions import QuestionLine
 from eqamx_ros.data.records import SceneRecord
 from eqamx_ros.paper.backbones.by_word import words_of
 from eqamx_ros.paper.pooling.attention import WordPooling
-from eqamx_ros.paper.pooling.lexicon import Words
+from eqamx_ros.paper.pooling.lexicon import QuestionWords
 from eqamx_ros.paper.pooling.spots import Spots
 from eqamx_ros.paper.training.features import by_scene, vocabulary
 from eqamx_ros.paper.training.probes import fit_spotter, things_in
@@ -30,7 +30,7 @@ class Perception:
     names: list[str]
     spots: Spots  # a row for each view of each scene
     views: Tensor  # of each of those rows, its place in VIEWS
-    words: Words  # a row of padding, then one for each word of each scene
+    words: QuestionWords  # a row of padding, then one for each word of each scene
     columns: Table  # for each question, its `visual` (views,) and `verbal` (words,) rows
 
 
@@ -71,7 +71,7 @@ def perceive(
         names,
         Spots(*(field.flatten(0, 1) for field in spots)),
         torch.tensor([VIEWS.index(view) for view in views]).repeat(len(scenes)),
-        Words(*map(torch.cat, zip(*(lexicon(part.float()) for part in said), strict=True))),
+        QuestionWords(*map(torch.cat, zip(*(lexicon(part.float()) for part in said), strict=True))),
         _columns(questions, spoken, len(views)),
     )
 

@@ -4,15 +4,14 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from eqamx_ros.core.errors import InputError
 from eqamx_ros.core.resources import resource
 from eqamx_ros.core.terms import PAPER_TASKS, VIEWS
 from eqamx_ros.paper import JOINT_KINDS
 from eqamx_ros.paper.backbones.base import Scale
-from eqamx_ros.training.recipe import read_settings
-
-_POSITIVE = ("embedding", "codes", "task_weight", "epochs", "batch", "lr", "first_cycle", "cycle_growth")
-_SHARES = ("held_out", "dropout")
+from eqamx_ros.training.recipe import NonNegative, Positive, Share, read_settings, validated
 
 
 @dataclass(frozen=True)
@@ -20,43 +19,32 @@ class PaperRecipe:
     """See config/train_small.yaml."""
 
     kind: str
-    seed: int
+    seed: NonNegativeInt
     tasks: list[str]
     views: list[str]
-    held_out: float
+    held_out: Share
     weights: dict[str, str]
     frozen: bool
-    columns: int
-    rows: int
-    regions: int
-    layers: int
-    spots: int
-    more_questions: int
-    embedding: int
-    codebooks: int
-    codes: int
-    beta: float
-    vq_weight: float
-    task_weight: float
-    dropout: float
-    epochs: int
-    epoch_steps: int
-    batch: int
-    lr: float
-    weight_decay: float
-    first_cycle: int
-    cycle_growth: int
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if type(value) in (int, float):
-                _check_number(name, value)
-        _check_choice("tasks", self.tasks, [str(task) for task in PAPER_TASKS], needed=True)
-        _check_choice("views", self.views, list(VIEWS), needed=self.kind in JOINT_KINDS)
-        if self.codebooks and self.embedding % self.codebooks:
-            raise InputError(
-                f"{self.codebooks} codebooks do not divide an embedding of {self.embedding}; change either"
-            )
+    columns: NonNegativeInt
+    rows: NonNegativeInt
+    regions: NonNegativeInt
+    layers: NonNegativeInt
+    spots: NonNegativeInt
+    more_questions: NonNegativeInt
+    embedding: PositiveInt
+    codebooks: NonNegativeInt
+    codes: PositiveInt
+    beta: NonNegative
+    vq_weight: NonNegative
+    task_weight: Positive
+    dropout: Share
+    epochs: PositiveInt
+    epoch_steps: NonNegativeInt
+    batch: PositiveInt
+    lr: Positive
+    weight_decay: NonNegative
+    first_cycle: PositiveInt
+    cycle_growth: PositiveInt
 
     @property
     def scale(self) -> Scale:
@@ -71,15 +59,15 @@ class PaperRecipe:
 def read_paper_recipe(kind: str, path: Path | None = None) -> PaperRecipe:
     """The small recipe, with whatever the file at `path` sets in its place."""
     settings = read_settings(resource("config") / "train_small.yaml", path)
-    return PaperRecipe(kind=kind, **settings | {key: settings[key][kind] for key in ("weights", "embedding")})
-
-
-def _check_number(name: str, value: float) -> None:
-    if name in _SHARES and not 0 <= value < 1:
-        raise InputError(f"the recipe sets {name} to {value}; give a share from 0 to below 1")
-    if not 0 <= value < math.inf or (name in _POSITIVE and not value):
-        wanted = "a positive number" if name in _POSITIVE else "zero or more"
-        raise InputError(f"the recipe sets {name} to {value}; give {wanted}")
+    own = {key: settings[key][kind] for key in ("weights", "embedding")}
+    recipe = validated(PaperRecipe, settings | own | {"kind": kind}, path)
+    _check_choice("tasks", recipe.tasks, [str(task) for task in PAPER_TASKS], needed=True)
+    _check_choice("views", recipe.views, list(VIEWS), needed=kind in JOINT_KINDS)
+    if recipe.codebooks and recipe.embedding % recipe.codebooks:
+        raise InputError(
+            f"{recipe.codebooks} codebooks do not divide an embedding of {recipe.embedding}; change either"
+        )
+    return recipe
 
 
 def _check_choice(name: str, chosen: list[str], choices: list[str], needed: bool) -> None:
