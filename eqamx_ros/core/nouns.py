@@ -74,5 +74,5 @@ def _stems(word: str) -> list[str]:
     regular = len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "'s"))
     if not (regular or f" {word}".endswith(_IRREGULAR)):
         return []
-    likeliest = _ENGLISH.singular_noun(word) or word
+    likeliest = str(_ENGLISH.singular_noun(word) or word)
     return [likeliest, word[:-1], word.removesuffix("es")] if regular else [likeliest]
