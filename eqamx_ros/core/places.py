@@ -3,6 +3,11 @@
 PLACEMENTS = ("on", "in", "under", "held", "worn")  # of one object by another: a cup is held by a person
 STATES = ("floor", "held", "worn")  # of one object: it stands on the floor, or somebody holds or wears it
 
+ROOMS = (
+    *("kitchen", "living room", "dining room", "bedroom", "bathroom", "office", "hallway"),
+    *("garage", "workshop", "lab", "classroom", "garden"),
+)
+
 # What decides where a thing is found, and what can be on, in or under it. `sim/kinds.yaml` lists their names.
 KINDS = (
     *("person", "hand", "body", "animal", "floor", "mounted"),

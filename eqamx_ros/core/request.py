@@ -107,6 +107,7 @@ class Request:
     bound: str = ""  # how a count must stand to `number` or to that of `second`: one of BOUNDS
     negated: bool = False  # "a different colour"
     rejects: bool = False  # a reply that begins with "no"
+    room: str = ""  # one of ROOMS, which the cameras must be looking at: "is anybody in the kitchen"
     unchecked: str = ""  # the words of a clause that none of this can hold
 
     @classmethod

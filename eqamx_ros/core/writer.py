@@ -225,9 +225,9 @@ class _Writer:
     def _choose(self, among: int, phrase: Phrase) -> int:
         if len(phrase.among) == 1 or (phrase.among and phrase.deixis is Deixis.IT):
             return among
-        # "It" may be about something long gone, so it is no reason to believe in a faint gesture.
-        that = "bare" if phrase.blank else "that"
-        prior = {Deixis.NONE: "gesture", Deixis.THAT: that, Deixis.IT: ""}[phrase.deixis]
+        prior = {Deixis.NONE: "gesture", Deixis.THAT: "that", Deixis.IT: ""}[phrase.deixis]
+        if phrase.blank and phrase.deixis is not Deixis.NONE:
+            prior = "bare"
         return self._add(Step(Op.CHOOSE, among, prior=prior))
 
     def _test(self, subject: int, predicate: Phrase, chooses_anchor: bool) -> int:

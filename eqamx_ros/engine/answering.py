@@ -55,6 +55,8 @@ class Responder(Grounder):
         """The object number `focus` stands in for the gesture."""
         if answer := self.unanswerable(request) or self._out_of_sight(request):
             return answer
+        if request.room:
+            return self._in_room(request, focus)
         special: dict[Intent, Callable[[Request], Answer]] = {
             Intent.COMMAND: self._command,
             Intent.DISTANCE: self._measure,
@@ -71,6 +73,12 @@ class Responder(Grounder):
             return self._of_its_kind(request)
         answer = self._worded(request, self.solver.solve(request, focus))
         return doubt_denied_place(request, answer, self.solver.settings.thresholds.denied_place)
+
+    def _in_room(self, request: Request, focus: int | None) -> Answer:
+        chance = self.solver.rooms()[request.room]
+        if chance <= 0.5:
+            return self._declined(request, sentences.elsewhere(request.room))
+        return replace(self, certainty=self.certainty * chance).respond(replace(request, room=""), focus)
 
     def _out_of_sight(self, request: Request) -> Answer | None:
         """The answer, if "it" is a thing that has gone."""

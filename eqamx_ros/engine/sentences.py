@@ -191,6 +191,11 @@ def hidden(link: Link, labels: Labels) -> str:
     return f"I cannot see what is {linked(link, labels)}."
 
 
+def elsewhere(room: str) -> str:
+    """The question is about a room that the cameras do not show."""
+    return f"I do not seem to be looking at the {room}."
+
+
 def unchecked(clause: str) -> str:
     """Name the words that no program can hold."""
     return f'I cannot check "{clause}". Please ask without it, or point at the thing.'

@@ -12,7 +12,7 @@ from functools import lru_cache
 _MISHEARD = """
     pair>pear pare>pear plumb>plum carat>carrot karat>carrot bred>bread serial>cereal meet>meat leak>leek
     beat>beet bury>berry pale>pail role>roll bored>board chord>cord wring>ring shoo>shoe thai>tie quay>key
-    bole>bowl boll>bowl cain>cane sync>sink draw>drawer pi>pie
+    bole>bowl boll>bowl cain>cane sync>sink draw>drawer
 """
 _HOMOPHONES = dict(re.findall(r"(\w+)>(\w+)", _MISHEARD))
 # Applied in order, these spell alike what sounds alike.

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from eqamx_ros.core.places import STATES
+from eqamx_ros.core.places import ROOMS, STATES
 from eqamx_ros.core.program import COMPARISONS, Ask, Presumes, Program
 from eqamx_ros.core.query import Deixis
 from eqamx_ros.core.request import Phrase, Request
 from eqamx_ros.core.terms import COLORS, VIEWS, Perspective, Role, Status
 from eqamx_ros.core.writer import write_program
 from eqamx_ros.engine.lexicon import Lexicon
+from eqamx_ros.model.encoders.siglip import LOGIT_SCALE
 from eqamx_ros.model.executor import Steps
 from eqamx_ros.model.network import ProgramTensors
 from eqamx_ros.model.objects import SceneObjects
@@ -106,7 +107,13 @@ class Solver:
                 for number, look in zip(wanted, looks, strict=True):
                     crops[number] = look
                 outcome = self.network.answer(self.objects, tensors._replace(crops=crops))
-        return self._decide(request, program, outcome)
+        return self._decide(request, program, outcome, focus)
+
+    def rooms(self) -> dict[str, float]:
+        """The probability that the cameras show each of ROOMS, by the namer's look at the whole pictures."""
+        self.lexicon.learn(ROOMS)
+        logits = self.objects.picture_looks.mean(0) @ self.lexicon.words(ROOMS).namer.T * LOGIT_SCALE
+        return dict(zip(ROOMS, logits.softmax(0).tolist(), strict=True))
 
     def tensors(self, program: Program, focus: int | None = None) -> ProgramTensors:
         """A program as the network takes it, on the network's device."""
@@ -126,7 +133,7 @@ class Solver:
             torch.zeros_like(self.objects.looks),
         )
 
-    def _decide(self, request: Request, program: Program, outcome: Outcome) -> Verdict:
+    def _decide(self, request: Request, program: Program, outcome: Outcome, focus: int | None) -> Verdict:
         tallied, descriptions = outcome.tallied, self._descriptions(outcome)
         # "How many are left of that" is about "that", and so a follow-up's "it" means the same.
         about_anchor = program.presumes_anchor is Presumes.ONE and (
@@ -142,7 +149,9 @@ class Solver:
         ].tolist()
         pointed = (doubted or request.target).deixis is Deixis.THAT and program.ask in _ABOUT_ONE
         torn = pointed and bool(ranked.values[1] >= self.settings.thresholds.close_rival * ranked.values[0])
-        clear = bool(tallied.clear >= 0.5) and not torn
+        # With no words to go by, a gesture at none of the boxes leaves nothing that can be meant.
+        boxed = self._boxed() if pointed and focus is None and (doubted or request.target).blank else 1.0
+        clear = bool(tallied.clear >= 0.5) and not torn and boxed > 0.5
         if tallied.found <= 0.5:
             status = Status.NOT_FOUND
         elif clear or _all_alike(request, program.ask, [descriptions[at] for at in rivals]):
@@ -161,7 +170,7 @@ class Solver:
             status,
             _value(request, program.ask, outcome, descriptions),
             tuple(Perspective)[int(tallied.perspective)],
-            float(outcome.confidence),
+            min(float(outcome.confidence), boxed),
             tuple(found(*each) for each in _objects(request, program, outcome)),
             tuple(found(at, Role.CANDIDATE if at != rivals[0] else Role.REFERENT, pointer) for at in rivals),
             doubted,
@@ -170,6 +179,11 @@ class Solver:
             program,
             outcome,
         )
+
+    def _boxed(self) -> float:
+        """The probability that some camera has a box of what the gesture means, if there is one."""
+        cameras = self.objects.cameras
+        return float(((1 - cameras.unseen) * cameras.present).max())
 
     def _descriptions(self, outcome: Outcome) -> list[Description]:
         people = self.objects.person.cpu()[outcome.tallied.objects].sigmoid().tolist()

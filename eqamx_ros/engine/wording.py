@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from eqamx_ros.core.nouns import article, has_plural_form, plural, singular
 from eqamx_ros.core.query import Deixis
 from eqamx_ros.core.request import SOMEBODY, Link, Phrase
+from eqamx_ros.core.surfaces import is_floor
 
 Labels = Mapping[int, str]  # what each of the scene's objects has been called
 
@@ -36,6 +37,8 @@ def is_plural(noun: str) -> bool:
 
 def one(noun: str) -> str:
     """With its indefinite article, if it takes one: "an apple", "scissors", "milk"."""
+    if is_floor(noun):
+        return f"the {noun}"
     return noun if is_plural(noun) or noun.rpartition(" ")[2] in _UNCOUNTED else f"{article(noun)} {noun}"
 
 

@@ -44,6 +44,12 @@ from eqamx_ros.core.query import Intent
             "name[cup] second[anchor[left[left of] red[red] thing[one]]]",
             "check: cup => left(red cup)",
         ),
+        ("command", "verb[move] it[it] second[anchor[on[off] the name[tray]]]", "command move: it on(tray)"),
+        (
+            "command",
+            "verb[move] it[it] second[anchor[in[out of] the name[box] on[onto] the name[tray]]]",
+            "command move: it in(box) => on(tray)",
+        ),
         ("command", "i want[need] the name[pen]", "command bring: pen"),
         ("command", "verb[put] it[it] second[anchor[on[on] name[tray]]]", "command put: it => on(tray)"),
     ],
@@ -65,6 +71,9 @@ def test_tags_give_the_meaning(intent, pattern, meaning):
         ("all", "is thing[nothing] second[red[red]]", "nothing"),
         ("count", "how many name[cups] can you verb[lift]", "lift"),
         ("command", "don't verb[touch] the name[knife]", "don't"),
+        ("list", "what anchor[are somebody[you] held[holding]]", "you holding"),
+        ("command", "verb[put] it[it] second[unchecked[in the kitchen]]", "in the kitchen"),
+        ("count", "how many name[cups] are not[not] unchecked[in the kitchen]", "in the kitchen"),
     ],
 )
 def test_words_that_find_no_place_are_named_and_not_dropped(intent, pattern, clause):
@@ -76,3 +85,17 @@ def test_words_that_find_no_place_are_named_and_not_dropped(intent, pattern, cla
 )
 def test_half_a_sentence_is_unsupported(intent, pattern):
     assert request_of(intent, pattern).intent is Intent.UNSUPPORTED
+
+
+@pytest.mark.parametrize(
+    ("intent", "pattern", "meaning", "room"),
+    [
+        ("exists", "is somebody[anyone] unchecked[in the living room] now", "exists: person", "living room"),
+        ("check", "is the name[cat] second[anchor[in[in] the name[kitchen]]]", "exists: cat", "kitchen"),
+        ("command", "verb[get] the name[cup] unchecked[from my office]", "command get: cup", "office"),
+        ("locate", "the name[cup] anchor[in[in] the name[kitchen sink]]", "locate: cup in(kitchen_sink)", ""),
+    ],
+)
+def test_a_room_is_where_to_look_and_no_thing(intent, pattern, meaning, room):
+    request = request_of(intent, pattern)
+    assert (written(request), request.room) == (meaning, room)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support.shipped import demo_lines, engine, first_scene, images_of
 
+from eqamx_ros.engine.verdict import Solver
 from eqamx_ros.engine.vlm import Vlm
 
 CAMERA = {"exo": [[500, 0, 320], [0, 500, 240], [0, 0, 1]]}
@@ -43,6 +44,16 @@ def test_a_destination_follows_the_referent_and_a_missing_one_is_named():
     put, missing = talk("put the orange in the black pitcher", "put the orange on the piano")
     assert roles(put) == [("referent", "orange", "orange"), ("destination", "black", "pitcher")]
     assert (missing.status, missing.task, missing.sentence) == ("not_found", "CMD", "I do not see a piano.")
+
+
+def test_a_question_about_a_room_is_answered_only_if_the_cameras_show_that_room(monkeypatch):
+    monkeypatch.setattr(Solver, "rooms", lambda _: {"kitchen": 0.7, "garage": 0.3})
+    plain, here, away = talk(
+        *(f"is there an orange{room}" for room in ("", " in the kitchen", " in the garage"))
+    )
+    assert (here.value, here.objects) == ("yes", plain.objects)
+    assert here.confidence <= 0.7 < plain.confidence
+    assert (away.status, away.sentence) == ("unsupported", "I do not seem to be looking at the garage.")
 
 
 def test_one_gesture_cannot_say_both_what_and_where_to():

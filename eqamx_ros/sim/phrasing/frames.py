@@ -64,6 +64,12 @@ SPOKEN = {
         is there (other[another] {kind}|thing[anything] other[else]) {where}
         is there thing[anything] ({placed}|) not[(other than|besides|apart from|except|but)] denied[({another}|{kinds})]
         is thing[(anything|something)] (being|) anchor[held[(held|carried)]]
+        (are we|am i|have we run|did we run) unchecked[out of] ({kinds}|{noun})
+        (is there|is there any|is there some|do you see any) name[$liquid] anchor[(in[in]|on[on]) {another}]
+        (is|are) (somebody[(anyone|anybody|someone)]|there ({a_kind}|somebody[(anyone|anybody|someone)])|there any {kinds}) unchecked[in (the|my|our) $room]
+        is there thing[(anything|something)] {support} (that is|which is) not[not] denied[(a|an|the) {noun}]
+        (is|are) (somebody[(anyone|anybody|someone)]|there somebody[(anyone|anybody|someone)]) (sitting|standing|waiting|) anchor[(next[(at|by|near)]|on[on]) the name[$furniture]]
+        (is there|do you see) (a|any) {kind} (that is|which is) (either|) {color} or[or] {color}
     """,
     Intent.CHECK: """
         {is} {one} second[{so}]
@@ -101,6 +107,10 @@ SPOKEN = {
         {is} {one} (being|) second[anchor[(held[(held|carried)]|worn[worn]|held[held by] (somebody[(someone|anyone)]|{person}))]]
         are (the {kind} and[and] the {kind}) (both|) second[({related}|{support}|{color})]
         is (either|) the {kind} or[or] the {kind} second[({related}|{support}|{color})]
+        is the name[(lid|cap|cover|top|label|cushion|$part)] second[anchor[on[on] {another}]]
+        is the name[(light|lamp|led|bulb)] second[{color}]
+        {is} {one} second[anchor[(in[in]|on[on]) -[(its|their)] name[(case|box|stand|holder|dock|charger|hook|rack|tray)]]]
+        {is} {one} unchecked[in (the|my) $room]
     """,
     Intent.ALL: """
         are (all|all|all of|both|both of) (the|the|my|that[(these|those)]) {kinds} ({related}||||) second[({color}|{color}|{so})]
@@ -152,6 +162,8 @@ SPOKEN = {
         (what|what|which {noun}|what {noun}) is anchor[{another} (bearing[(on|on|sitting on|standing on|resting on|lying on|on top of)]|containing[(in|inside|sitting in)]|next[(next to|beside|near)]|above[(under|underneath)])]
         (somebody[who]|which name[(person|man|woman)]) is (anchor[(holding[$holding] {another}|wearing[$wearing] (the|a) {garment})]|(sitting|standing|) {related})
         what is the (thing[(one|$thing)] {placed}|{size} thing[$thing] {where}|{color} thing[$thing] {where})
+        what (kind|type|sort) of name[(fruit|vegetable|tool|food|drink|toy|animal|plant|device|container|utensil)] (is $this|are that[(these|those)]|$am_i $aimed)
+        what (is the thing[$thing] $i_am|$am_i) $aimed -[with (the|my|this) (pen|stick|finger|hand)]
     """,
     Intent.LIST: """
         what is {placed}
@@ -174,6 +186,8 @@ SPOKEN = {
         what (is|is|do i have|have i got|does (he|she) have) anchor[held[in] $my_hand]
         what does anchor[({another} in[(contain|hold|have (in it|inside))]|{person} held[(hold|carry|have in (his|her|their) hand)]|{person} worn[(wear|have on)])]
         (what are|tell me|list) the anchor[in[contents of] {another}]
+        what anchor[(does|has) ({person}|somebody[(he|she)]) -[(have|got)] worn[on (his|her) (head|face|wrist|feet)]]
+        what (is|do i have|have i got) anchor[held[in] somebody[(my|his|her)] somebody[(raised|outstretched|open|free|||) hand]]
     """,
     Intent.LOCATE: """
         where {is} {the}
@@ -199,6 +213,9 @@ SPOKEN = {
         $please (track down|hunt for|pick out|spot|pinpoint|mark|circle|single out|seek out|indicate|draw a box around) {the}
         (where should i look for|how (do|can) i find|(guide|direct|point|lead) me to) {the}
         ({the_named} {is} where|where (are there|do you see) any {some})
+        where (are|are|is) (my|the) {kind} and[and] (my|the|||) {kind}
+        $please (find|look for|locate) any[a] {kind} (that is|which is) (either|) {color} or[or] {color}
+        where is (the|my) {kind} unchecked[in (the|my) $room]
     """,
     Intent.COUNT: """
         how many {kinds} (are there|are there|are|do you see|can you see) {where}
@@ -228,6 +245,8 @@ SPOKEN = {
         how many name[(people|men|women|kids)] are (not[not] denied[anchor[wearing[wearing] {garment}]]|anchor[(wearing[wearing] (a|) {garment}|holding[$holding] ({a_kind}|{nouns}))])
         how many {kinds} (and[and]|and[and]|or[or]|and[plus]) {kinds} (are there|do you see|are) ({where}|in total|altogether)
         ((the|) {some} how many (are there|of them|)|how many of it[them] (are there|)|count it[them])
+        how (many|many|much) ({kinds}|{kind}) (is there|are there|) (anchor[next[(at|around|by)] the name[$surface]]|unchecked[in the $room])
+        how many pairs of {kinds} (are there|are|do you see) {where}
     """,
     Intent.COLOR: """
         what $color {is} {the}
@@ -250,6 +269,7 @@ SPOKEN = {
         (what $color is|what is the $color of) {persons} (name[(shirt|hat|jacket|top|sweater|cap|dress|t-shirt)]|{garment}|{noun})
         what $color (name[(shirt|top|hat|jacket)]|{noun}) anchor[(is {person}|$is_anyone) (worn[$wearing]|held[$holding])]
         what $color is the (name[(shirt|top|hat|jacket)]|{garment}) anchor[(of[(of|on)] {person}|-[(that|)] ({person} is|$anyone_is) worn[wearing])]
+        what $color (is|is|are) (a|an|) {kind} ({placed}|||)
     """,
     Intent.SAME_COLOR: """
         {is} {the} the same $color as second[{another}]
@@ -312,6 +332,17 @@ SPOKEN = {
         (would|do) you mind verb[(bringing -[me]|passing -[me]|handing -[me]|getting|fetching|picking up|moving|grabbing|holding|opening|closing|taking|giving -[me])] {the}
         (would|do) you mind verb[(putting|moving|placing)] {one} second[{destination}]
         ((see|you see|) {the_named} $order verb[($handle -[it]|$fetch -[it (to me|here|)])]|verb[gimme] {the})
+        $can_you verb[(get|fetch|grab|bring|pick up|hold|open|move)] {the} for me
+        $order verb[$fetch] (me|) ((a number[couple] of|a number[couple] of|a few|some|several|a handful of) {kinds}|any[(a|one)] {kind} (that is|) (either|) {color} or[or] {color})
+        $order verb[(plug in|put on|take off|turn on|pull out|push in|wipe off|hang up|roll up|rinse out|reach down|bring in|take down|pack away|set aside)] {the}
+        $order verb[(water|feed|dust|iron|ring|light|seal|wrap|label|weigh|count out|sharpen|trim|grate|chop|crack|butter|toast|boil|blend|shred|staple|stamp|sign|file|sand|oil|drill|solder|tape|glue|measure out|mute|dim)] {the}
+        $order verb[(cover|wipe|clean|cut|fill|swap|replace|stir|open|tighten|dry)] {one} unchecked[with (the|a|some) {thing}]
+        $order verb[($handle|$fetch -[me])] {one} unchecked[from (the|my|our) $room]
+        $order verb[($put|lean|return|put)] {one} (back|back|) second[anchor[(on[(on|against|onto)]|in[(in|into)]) (the|the|-[its]) {noun}]]
+        $order verb[(leave|keep)] {one} second[{destination}]
+        $order verb[($handle|$fetch -[me])] the (@left[last] (thing[one]|{noun}) @left[on the left]|@right[last] (thing[one]|{noun}) @right[on the right])
+        $order verb[($handle|unscrew)] the unchecked[$part of] the {noun}
+        (neither of (those|them)|no|not that) i want[(want|need)] {the_named}
     """,
     Intent.DISTANCE: """
         how far (away|away|off||) {is} {the}
@@ -338,9 +369,9 @@ SPOKEN = {
         what (is|is|word is|text is|number is|letters are|name is) (written|written|printed|displayed|shown|drawn) on {the}
         (what does (it|the (label|text|writing|sticker|screen)) (say|read) on|what (number|letter|word|logo|picture|symbol|time) is on|what time (is it|does it say) on) {the}
         ($please read (me|out||) ({the}|the (label|text|title|writing) on {the}|what is on {the}) (to me|out loud|||)|what time does {one} (show|say))
-        (is there (any|some|still|) $liquid (left|)|how much ($liquid|) is (left|)|what (liquid|drink) is) in {the}
+        (is there (still $liquid (left|)|(any|) $liquid left)|how much ($liquid|) is (left|)|what (liquid|drink) is) in {the}
         (how (full|clean|dirty|ripe|messy) {is} {the}|{is} {one} $material or $material|what (kind|type|sort) of ($material|$liquid) is {one})
-        (does {one} have (a|any) $part|how many ($part|legs|buttons|doors|wheels|drawers|holes|keys) does {one} have|what $color is the $part (of|on) {one}|is the $part (of|on) {one} ($state|on))
+        (does {one} have (a|any) $part|how many ($part|legs|buttons|doors|wheels|drawers|holes|keys) does {one} have|what $color is the $part (of|on) {one}|is the $part (of|on) {one} $state)
         (what is ({person}|somebody[(he|she)])|what am somebody[i]) (doing|doing|eating|drinking|reading|playing|making)
         (is {person}|$is_anyone) (sitting (down|)|standing (up|)|smiling|asleep|happy|waving|walking|eating|lying down|talking|bald|facing (me|you|the camera)) (or (standing|sitting)||||)
         (what $color (is|are) (the name[(man's|woman's)]|somebody[(his|her|my)]) (hair|eyes)|does ({person}|somebody[(he|she)]) have (a beard|long hair)|how many fingers am somebody[i] holding up|which hand (is {person}|$is_anyone) (using|raising|pointing with))

@@ -80,7 +80,7 @@ _AWKWARD = _listed("""
     orange, orange, orange, orange, orange, orange, orange juice, orange juice, can, can, can, light, light,
     tin can, back scratcher, tank top, top, watch, safe, stand, match, saw, scale, notice, pointer,
     counter top, light bulb, night light, lamp shade, coloring book, name tag, place mat, back pack,
-    front door,
+    front door, first aid kit, 10 mm socket, 9 volt battery, 2 litre bottle, tape measure, hot plate,
     pair, drill, brush, iron, tape, plant, drink, box, clamp, mop""")
 _AMOUNTS = _listed("""
     can, bottle, box, bag, cup, glass, jar, bowl, piece, slice, roll, pack, stack, bunch, tube, carton, loaf,
