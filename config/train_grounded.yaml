@@ -7,6 +7,8 @@ photos: 1000            # the most photographs, taking first those that show the
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
 casual_worlds: 1.0      # and less tidy ones, with idle hands and a low camera
 studio_people: 2200     # whose hands are rendered close up about five times, and as many faces three times
+retained_scenes: 45     # scenes, casual worlds and files of hands that the readers see again beside real people
+row_worlds: 125         # rendered views of like things that touch, in a row or a stack
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
 imagined_homes: 1500    # unrendered homes for the places, about six views each
 place_photos: 234       # the most of the photographs that the places learn from
@@ -21,6 +23,7 @@ stages:
   gesture_reader: {steps: 4200, batch: 12, lr: 0.003}
   hand_reader: {steps: 3600, batch: 32, lr: 0.003}
   face_reader: {steps: 2000, batch: 32, lr: 0.003}
+  real_people: {steps: 500, batch: 4, lr: 0.001}
   appearance: {steps: 1800, batch: 48, lr: 0.004}
   geometry: {steps: 4000, batch: 72, lr: 0.004}
   pointing: {steps: 3500, batch: 36, lr: 0.004}

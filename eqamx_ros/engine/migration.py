@@ -1,7 +1,7 @@
 """Turn the weights of a format 1 grounded model into today's, keeping what its user taught it.
 
-The result is the shipped model with the old one's gesture readers and text vectors, and with its colour and
-pointing parts if those were fine-tuned. Format 1's reasoner and question reader have no counterpart.
+The result is the shipped model with the old one's text vectors, and with its colour and pointing parts if
+those are not as released. Format 1's reasoner and question reader have no counterpart.
 
 Format 1 named a thing from the detector and a crop alone. Today's naming also reads the codebooks, which
 would outvote a taught name with the thing's ordinary one. So a model with taught names has their vectors
@@ -19,12 +19,15 @@ from torch.nn import functional
 
 from eqamx_ros.model.config import ModelConfig
 from eqamx_ros.model.encoders.glosses import COLOR_NAMES
+from eqamx_ros.model.vq_fusion import COLOR_SEGMENTS
 
 _READERS = ("gesture_reader", "hand_reader", "face_reader")
 FORMAT_1_PARTS = (*_READERS, "appearance", "geometry")  # those that are read, beside the text vectors
 _COLOR_HEAD, _JUDGES = "appearance.color_head.", "geometry.aims."
-# The `digest` of those two parts in the last release of format 1. Any other has been taught something.
+# The `digest` of some parts in the last release of format 1. Any other has been taught something.
 RELEASED = {_COLOR_HEAD: "a1963a3e0d36cfcf", _JUDGES: "c97e5ad9ad664c72"}
+RELEASED |= {"gesture_reader.": "364ae1d63bbe0094", "hand_reader.": "d985296367ad9945"}
+RELEASED |= {"face_reader.": "a068be045495be6b"}
 _FAMILIARITY = 65  # the input of a format 1 judge that today's lacks. It was 0 on photographs.
 _UNTAUGHT = 0.01  # the distance within which a name's vector is the encoder's own
 _STRENGTH = 1.0  # how much of its lesson a taught name gets once more; with more, it is found where it is not
@@ -47,12 +50,14 @@ def migrate(old: Saved, shipped: Saved) -> Saved:
     detector = _strengthened(words["words.detector"], shipped.weights)
     if not torch.equal(detector, words["words.detector"]):
         weights |= {"words.detector": detector} | _naming(shipped.weights)
-    for reader in _READERS:
-        weights |= _part(old.weights, f"{reader}.", f"{reader}.")
-    if digest(old.weights, _COLOR_HEAD) != RELEASED[_COLOR_HEAD]:
-        weights |= _colors(old.weights, len(weights["vq_fusion.color_quantizer.codebooks"]))
+    taught = {part for part, released in RELEASED.items() if digest(old.weights, part) != released}
+    if taught - {_COLOR_HEAD}:  # taught judges know these readers' habits
+        for reader in _READERS:
+            weights |= _part(old.weights, f"{reader}.", f"{reader}.")
+    if _COLOR_HEAD in taught:
+        weights |= _colors(old.weights, shipped.weights)
         options["quantize"] = old.config.options.get("quantize", True)
-    if digest(old.weights, _JUDGES) != RELEASED[_JUDGES]:
+    if _JUDGES in taught:
         weights |= _judges(old.weights)
     config = replace(shipped.config, encoders=old.config.encoders, options=options, checksums={})
     # A bundle also holds buffers that are no weights.
@@ -109,12 +114,15 @@ def _naming(shipped: Mapping[str, Tensor]) -> dict[str, Tensor]:
     }
 
 
-def _colors(weights: Mapping[str, Tensor], codebooks: int) -> dict[str, Tensor]:
-    """The old colour head under today's keys, with the encoder and the first `codebooks` that it reads."""
-    quantizer = _part(weights, "appearance.quantizer.", "vq_fusion.color_quantizer.")
+def _colors(weights: Mapping[str, Tensor], shipped: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The old colour head under today's keys, with the encoder and the codebooks that it reads."""
+    quantizer = _part(weights, "appearance.quantizer.", "vq_fusion.adapter.quantizer.")
     return (
         _part(weights, "appearance.color_encoder.", "vq_fusion.color_encoder.")
-        | {key: tensor[:codebooks] for key, tensor in quantizer.items()}
+        | {
+            key: torch.cat([old[:COLOR_SEGMENTS], shipped[key][COLOR_SEGMENTS:]])
+            for key, old in quantizer.items()
+        }
         | _part(weights, _COLOR_HEAD, "vq_fusion.color_head.")
     )
 

@@ -1,11 +1,12 @@
-"""What a question adds to the choice of the thing meant: the arm's ray in depth, and a thing held up."""
+"""What changes the chooser's word on the thing meant: bare floor, the arm's ray in depth, a thing held up."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eqamx_ros.core.places import STATES
+from eqamx_ros.core.places import KINDS, STATES
 from eqamx_ros.core.speaker import ELBOW, EYE, KNUCKLE, SHOULDER
+from eqamx_ros.model.gesture import Gesture
 from eqamx_ros.model.objects import SceneObjects
 from eqamx_ros.model.settings import Aiming
 from eqamx_ros.model.surroundings import surface_points
@@ -14,20 +15,46 @@ _JOINT_SIDE = 0.14  # of CLOSE_UP_METRES: the square in which a keypoint's depth
 _REACH = (0.15, 0.95)  # metres from the hand to the eye, the shoulder or the elbow, if the depth is theirs
 
 
+class BareFloor(nn.Module):
+    """A hand that points at the floor, and at no thing on it, means the floor. It has no weights."""
+
+    def __init__(self, settings: Aiming) -> None:
+        super().__init__()
+        self.share, self.floor, self.knuckle = settings.floor, KINDS.index("floor"), KNUCKLE
+
+    def forward(self, meant: Tensor, boxes: Tensor, traits: Tensor, gesture: Gesture) -> Tensor:
+        """`Pointing`'s probabilities (cameras, n + 2), with a share of "unseen" moved to the floor's box.
+
+        `boxes` is (cameras, n, 4), and `traits` (cameras, n, TRAITS) is from `Traits`.
+        """
+        steps = torch.arange(1, 13, device=boxes.device)[:, None] / 2  # in spans, so up to 2.5 m
+        ray = functional.normalize(gesture.directions[:, 0, :2], dim=-1) * gesture.spans[:, :1].exp()
+        spots = (gesture.points[:, self.knuckle, None] + steps * ray[:, None])[:, None]
+        crossed = ((spots > boxes[:, :, None, :2]) & (spots < boxes[:, :, None, 2:])).all(-1).any(-1)
+        floors = traits[..., self.floor] * crossed
+        best = (floors * (boxes[..., 2:] - boxes[..., :2]).prod(-1).sqrt()).argmax(1, True)
+        pointing = gesture.presence[:, self.knuckle, None].sigmoid()
+        moved = meant[:, -2:-1] * self.share * pointing * (2 * floors.gather(1, best)).clamp_max(1)
+        return meant.scatter_add(1, best, moved) - functional.pad(moved, (boxes.shape[1], 1))
+
+
 class Aim(nn.Module):
-    """It has no weights."""
+    """Weighs the objects by the arm's ray in space, and offers a held thing. It has no weights."""
 
     def __init__(self, settings: Aiming) -> None:
         super().__init__()
         self.spread, self.power, self.shown = settings.spread, settings.power, settings.shown
         self.origins, self.knuckle, self.held = [EYE, SHOULDER, ELBOW], KNUCKLE, STATES.index("held")
+        self.floor = KINDS.index("floor")
         self.joint_side, (self.shortest, self.longest) = _JOINT_SIDE, _REACH
 
-    def forward(self, scene: SceneObjects, objects: Tensor, states: Tensor) -> Tensor:
-        """`Facts.meant` for n of a scene's objects, whose logits of STATES are `states`."""
+    def forward(self, scene: SceneObjects, objects: Tensor, states: Tensor, traits: Tensor) -> Tensor:
+        """`Facts.meant` for n of a scene's objects, given their logits of STATES and their `Traits`."""
         chances = functional.normalize(torch.cat([scene.meant[objects], scene.meant[-1:]]), p=1.0, dim=0)
         meant, nobody = chances[:-1], chances[-1:]
         angles, known = self.angles(scene, objects)
+        # The middle of the floor's box is not where it is pointed at, so it counts as a near miss.
+        angles = angles.masked_fill(traits[:, self.floor] > 0.5, self.spread)
         fit = (1 + (angles / self.spread).square()) ** -self.power
         # An object without depth neither gains nor loses.
         usual = (fit * known * meant).sum(1, True) / (known * meant).sum(1, True).clamp_min(1e-9)

@@ -69,6 +69,10 @@ class VQFusion(nn.Module):
         fused, weights = self.attention(members, present)
         return Fusion(fused, loss, weights, members, seen.detach(), codes)
 
+    def quantize(self, embeddings: Tensor) -> Tensor:
+        """The first half alone, on (..., dim), for a model that matches up the views before it fuses them."""
+        return embeddings if self.quantizer is None else self.quantizer(embeddings)[0]
+
     def revive(self, fusion: Fusion) -> None:
         """Call on each training step: it starts the codebooks from data, and replaces codes that died."""
         if self.quantizer is not None and len(fusion.codes):

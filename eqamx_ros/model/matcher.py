@@ -14,7 +14,7 @@ from eqamx_ros.model.vq_fusion import COLOR_DIM
 MATCHED = 14  # boxes of a view that are tried: the likeliest things
 
 
-class Traits(NamedTuple):
+class MatchCues(NamedTuple):
     """What is compared of each box. Each field begins with (batch, boxes)."""
 
     codes: Tensor  # (CODE_DIM,)
@@ -33,7 +33,7 @@ class Matcher(nn.Module):
         self.match_weight, self.stiffness = thresholds.match_weight, thresholds.stiffness
         self.judge = mlp(15, 48, 32, 1)
 
-    def forward(self, traits: Traits, side_logits: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, traits: MatchCues, side_logits: Tensor) -> tuple[Tensor, Tensor]:
         """Match the m boxes of each of a batch of views, whose layouts are each from its own side.
 
         Returns, for the object that each box would lead, its box in each view or -1, (views * m, views);
@@ -67,7 +67,7 @@ class Matcher(nn.Module):
             members = members.masked_fill(absorbed[:, None], -1)
         return members, sides
 
-    def logits(self, first: Traits, second: Traits, second_layout: Tensor) -> Tensor:
+    def logits(self, first: MatchCues, second: MatchCues, second_layout: Tensor) -> Tensor:
         """That two boxes show one object, (batch, n, m). `second_layout` is in the frame of the first's."""
         split = self.color_dim
         color = _cosine(first.codes[..., :split], second.codes[..., :split])
@@ -114,8 +114,8 @@ class Matcher(nn.Module):
         return layout + basis @ torch.linalg.inv_ex(normal)[0] @ basis.T @ (weights.T @ onto - own * layout)
 
 
-def _view(traits: Traits, at: int) -> Traits:
-    return Traits(
+def _view(traits: MatchCues, at: int) -> MatchCues:
+    return MatchCues(
         traits.codes[at][None],
         traits.vectors[at][None],
         traits.thing[at][None],

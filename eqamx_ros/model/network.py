@@ -14,7 +14,7 @@ from torch.nn import functional
 from eqamx_ros.core.boxes import MATCH_IOU
 from eqamx_ros.core.speaker import EYE, KNUCKLE
 from eqamx_ros.core.terms import VIEWS
-from eqamx_ros.model.aim import Aim
+from eqamx_ros.model.aim import Aim, BareFloor
 from eqamx_ros.model.cohort import Cohort
 from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.executor import Executor, Steps
@@ -23,7 +23,7 @@ from eqamx_ros.model.geometry import Geometry, picture_layout, turn
 from eqamx_ros.model.gesture import Gesture, GestureReader
 from eqamx_ros.model.layers import pick
 from eqamx_ros.model.mask import MaskHead
-from eqamx_ros.model.matcher import MATCHED, Matcher, Traits
+from eqamx_ros.model.matcher import MATCHED, MatchCues, Matcher
 from eqamx_ros.model.name_check import CropCues, NameCheck
 from eqamx_ros.model.naming import NameCues, NameFit, NameShortlist, Naming
 from eqamx_ros.model.objectness import BoxFacts, Objectness
@@ -43,7 +43,7 @@ from eqamx_ros.model.reader import QuestionReader
 from eqamx_ros.model.relations import Relations
 from eqamx_ros.model.settings import Settings
 from eqamx_ros.model.torchscript import exported
-from eqamx_ros.model.vq_fusion import COLOR_DIM, VQFusion, frozen_features
+from eqamx_ros.model.vq_fusion import COLOR_DIM, ObjectFusion, frozen_features
 from eqamx_ros.model.words import KnownWords, Words
 
 # The order in which `perceive` takes views. Ego is last: its layout, from a turning head, is the least sure.
@@ -82,9 +82,9 @@ class Network(nn.Module):
         self.words = KnownWords(len(names))
         self.question_reader = QuestionReader()
         self.gesture_reader, self.hand_reader, self.face_reader = (GestureReader() for _ in range(3))
-        self.vq_fusion, self.objectness = VQFusion(quantize), Objectness()
+        self.vq_fusion, self.objectness = ObjectFusion(quantize), Objectness()
         self.geometry, self.pointing, self.places = Geometry(), Pointing(), Places()
-        self.aim = Aim(settings.aiming)
+        self.aim, self.bare_floor = Aim(settings.aiming), BareFloor(settings.aiming)
         self.matcher, self.salience, self.relations = Matcher(settings.thresholds), Salience(), Relations()
         self.shortlist, self.name_fit = NameShortlist(settings.thresholds), NameFit()
         self.name_check, self.naming = NameCheck(settings.thresholds), Naming(settings.evidence)
@@ -112,7 +112,8 @@ class Network(nn.Module):
         facts = self._box_facts(detections, codes)
         layout, precision = self.geometry(detections.boxes, facts, gesture, views.view)
         meant = self.pointing(detections.boxes, facts, gesture, views.view)
-        traits = Traits(codes, detections.vectors, facts.thing.sigmoid(), precision, layout)
+        meant = self.bare_floor(meant, detections.boxes, self.places.traits(detections.vectors), gesture)
+        traits = MatchCues(codes, detections.vectors, facts.thing.sigmoid(), precision, layout)
         members, sides = self._match(traits, meant[:, :-2], views)
         seen = members >= 0
 
@@ -251,6 +252,7 @@ class Network(nn.Module):
             self.words.namer_colors,
         )
         layouts = (sightings.layout[0] + sightings.picture_layout[0])[..., 3:6]
+        aimed = self.aim(scene, objects, states, self.places.traits(scene.vectors[objects]))
         in_focus = functional.normalize(functional.pad(program.focus[objects], (0, 1)), p=1.0, dim=0)
         return objects, Facts(
             thing=thing[objects],
@@ -263,7 +265,7 @@ class Network(nn.Module):
             spots=mean_over_views(layouts.transpose(1, 2), sightings.seen[0, :, None]),
             places=torch.cat([places[0], states.expand(2, -1, -1)], -1),
             comparisons=torch.cat([comparisons[0], placed.expand(2, -1, -1, -1)], -1),
-            meant=torch.where(focused, in_focus, self.aim(scene, objects, states)),
+            meant=torch.where(focused, in_focus, aimed),
         )
 
     def _box_facts(self, detections: Detections, codes: Tensor) -> BoxFacts:
@@ -271,11 +273,11 @@ class Network(nn.Module):
         kinds = codes[..., self.color_dim :]
         return self.objectness(detections.boxes, detections.half_size, detections.person_cover, rivals, kinds)
 
-    def _match(self, traits: Traits, meant: Tensor, views: Views) -> tuple[Tensor, Tensor]:
+    def _match(self, traits: MatchCues, meant: Tensor, views: Views) -> tuple[Tensor, Tensor]:
         """`SceneObjects.members` with a column for each camera, and each camera's side."""
         cameras, count = meant.shape[0], meant.shape[1]
         tried = torch.maximum(traits.thing, meant).topk(self.matched).indices
-        likeliest = Traits(
+        likeliest = MatchCues(
             pick(traits.codes, tried),
             pick(traits.vectors, tried),
             pick(traits.thing, tried),

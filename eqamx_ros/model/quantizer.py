@@ -26,13 +26,18 @@ class Quantizer(nn.Module):
         # Zero usage marks every code dead, so the first `revive` starts the codebooks from data.
         self.register_buffer("usage", torch.zeros(groups, codes))
 
-    def forward(self, embeddings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """(..., dim) to the quantized (..., dim), the code numbers (..., groups) and the loss (...)."""
-        groups, _, width = self.codebooks.shape
+    def forward(self, embeddings: Tensor, first: int = 0) -> tuple[Tensor, Tensor, Tensor]:
+        """(..., dim) to the quantized (..., dim), the code numbers (..., groups) and the loss (...).
+
+        A part of an embedding takes the codebooks from `first` on.
+        """
+        width = self.codebooks.shape[2]
+        groups = embeddings.shape[-1] // width
+        codebooks = self.codebooks[first : first + groups]
         segments = embeddings.reshape(-1, groups, width).transpose(0, 1)  # (groups, n, width)
-        books = self.codebooks.detach().transpose(1, 2)
+        books = codebooks.detach().transpose(1, 2)
         indices = torch.baddbmm(books.square().sum(1, True), segments.detach(), books, alpha=-2).min(-1)[1]
-        codes = self.codebooks.gather(1, indices[..., None].expand(-1, -1, width))
+        codes = codebooks.gather(1, indices[..., None].expand(-1, -1, width))
         pull = (codes - segments.detach()).square().sum(-1)
         commitment = (segments - codes.detach()).square().sum(-1)
         loss = (pull + self.beta * commitment).mean(0)
@@ -45,9 +50,11 @@ class Quantizer(nn.Module):
         )
 
     @torch.no_grad()
-    def revive(self, embeddings: Tensor, indices: Tensor) -> None:
+    def revive(self, embeddings: Tensor, indices: Tensor, first: int = 0) -> None:
         """Count a training batch's codes, and move each dead code onto one of the batch's segments."""
-        groups, codes, width = self.codebooks.shape
+        own = slice(first, first + indices.shape[-1])
+        codebooks, usage = self.codebooks.data[own], self.usage[own]
+        groups, codes, width = codebooks.shape
         share = functional.one_hot(indices.reshape(-1, groups), codes).float().mean(0)
         segments = embeddings.reshape(-1, groups, width)
         picks = segments[torch.randint(len(segments), (codes,))].transpose(0, 1).contiguous()
@@ -55,10 +62,10 @@ class Quantizer(nn.Module):
             # Every process must end with the same codebooks.
             torch.distributed.broadcast(share, 0)
             torch.distributed.broadcast(picks, 0)
-        dead = self.usage < _DEAD_SHARE / codes
-        self.usage.lerp_(share, 1 - _USAGE_DECAY)
-        self.codebooks.data[dead] = picks[dead].to(self.codebooks.dtype)
-        self.usage[dead] = 1 / codes
+        dead = usage < _DEAD_SHARE / codes
+        usage.lerp_(share, 1 - _USAGE_DECAY)
+        codebooks[dead] = picks[dead].to(codebooks.dtype)
+        usage[dead] = 1 / codes
 
     def perplexity(self) -> Tensor:
         """How many codes of a codebook are in effect used, averaged over the codebooks."""

@@ -32,11 +32,12 @@ class CloseUps:
 
 @dataclass(frozen=True)
 class Aiming:
-    """How depth and a held thing change what a gesture means."""
+    """How depth, a held thing and the floor change what a gesture means."""
 
     spread: float = 0.3  # radians off the arm's ray in space, at which a thing's odds fall by 2 ** power
     power: float = 2.0
     shown: float = 0.8  # the probability that somebody who holds a thing, and points at none, means it
+    floor: float = 0.75  # and that a hand which points across the floor, and at no box, means the floor
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Priors:
     anchor: float = 6.0  # the name of a landmark, which is hardly chosen unless it is there
     gesture: float = 4.0  # any description, when it fits what the speaker points or looks at
     that: float = 10.0  # one with "that"
-    bare: float = 2.0  # "that" with no description, when a gesture shows and not none
+    bare: float = 0.4  # "that" or "it" alone. It cancels `unique`, so that a faint gesture is asked about
     unique: float = 2.5  # "the mug", when there is one and not several
     plural: float = 3.0  # "how many", when there are several and not one
 

@@ -11,9 +11,8 @@ from eqamx_ros.model.detector import CROP
 from eqamx_ros.model.encoders.dino import PATCH_DIM
 from eqamx_ros.model.encoders.owl import TEXT_DIM
 from eqamx_ros.model.encoders.siglip import LOOK_DIM
-from eqamx_ros.model.fusion import AttentionFusion
+from eqamx_ros.model.fusion import VQFusion
 from eqamx_ros.model.layers import mlp
-from eqamx_ros.model.quantizer import Quantizer
 
 SEGMENT = 4  # channels; with twice as many, quantizing costs a point of accuracy
 COLOR_SEGMENTS, KIND_SEGMENTS = 8, 24  # colour has codebooks of its own: it is read from pixels alone
@@ -77,7 +76,7 @@ class ColorEncoder(nn.Module):
         return self.pooled(torch.cat([pooled, white], -1))
 
 
-class VQFusion(nn.Module):
+class ObjectFusion(nn.Module):
     """One encoder and one set of codebooks for all views. Without `quantize` it is the ablation.
 
     The paper pools a whole picture into one vector. Here each box has its own, so that it can be pointed at.
@@ -95,9 +94,7 @@ class VQFusion(nn.Module):
         self.kind_encoder = nn.Sequential(
             nn.Dropout(0.3), nn.Linear(FEATURE_DIM, 256), nn.GELU(), nn.Dropout(0.2), nn.Linear(256, KIND_DIM)
         )
-        self.color_quantizer = Quantizer(COLOR_DIM, COLOR_SEGMENTS, CODES)
-        self.kind_quantizer = Quantizer(KIND_DIM, KIND_SEGMENTS, CODES)
-        self.fusion = AttentionFusion(CODE_DIM)
+        self.adapter = VQFusion(CODE_DIM, COLOR_SEGMENTS + KIND_SEGMENTS, CODES)
         self.color_head = mlp(COLOR_DIM, 64, len(COLORS) + 1)
         self.name_head = nn.Linear(KIND_DIM, TEXT_DIM, bias=False)
 
@@ -113,13 +110,11 @@ class VQFusion(nn.Module):
 
     def forward(self, features: Tensor, crops: Tensor, white: Tensor) -> Tensor:
         """The codes (n, CODE_DIM) of n boxes: those of colour, then those of kind."""
-        color, kind = self.embed_color(crops, white), self.embed_kind(features)
-        if self.quantize:
-            color, kind = self.color_quantizer(color)[0], self.kind_quantizer(kind)[0]
-        return torch.cat([color, kind], -1)
+        embeddings = torch.cat([self.embed_color(crops, white), self.embed_kind(features)], -1)
+        return self.adapter.quantize(embeddings) if self.quantize else embeddings
 
     def fuse(self, codes: Tensor, seen: Tensor) -> Fused:
         """Fuse codes (..., views, CODE_DIM) over the views in which each object is `seen` (..., views)."""
-        fused, weights = self.fusion(codes, seen)
+        fused, weights = self.adapter.attention(codes, seen)
         color, kind = fused[..., : self.color_dim], fused[..., self.color_dim :]
         return Fused(weights, self.color_head(color), self.name_head(kind))

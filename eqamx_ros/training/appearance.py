@@ -10,13 +10,13 @@ from eqamx_ros.core.terms import COLORS, VIEWS
 from eqamx_ros.model.detector import Detections
 from eqamx_ros.model.encoders.siglip import LOGIT_SCALE
 from eqamx_ros.model.network import Network
-from eqamx_ros.model.quantizer import Quantizer
-from eqamx_ros.model.vq_fusion import frozen_features
+from eqamx_ros.model.vq_fusion import COLOR_SEGMENTS, frozen_features
 from eqamx_ros.model.words import TYPICAL_BOXES, KnownWords, Rivals
 from eqamx_ros.training.box_labels import photo_labels, render_labels
 from eqamx_ros.training.examples import PERSON, Example
 from eqamx_ros.training.stage import StageTraining, Table, binary_loss, fields_of, joined, masked_mean, stack
 
+_COLOR, _KIND = 0, COLOR_SEGMENTS  # the first codebook of each part of an embedding
 _SMOOTHING = 0.03
 _NAMER_SHARE = 0.4  # of the namer's logits beside the detector's, where the two label a photograph's boxes
 _PHOTO_COLOR = 0.3  # the weight of those colours, against the renders' true ones
@@ -130,7 +130,7 @@ class AppearanceTraining(StageTraining):
         """`network` holds `vq_fusion` and `objectness`, and `names` is `KnownWords.detector`."""
         super().__init__(network, lr, steps)
         self.register_buffer("names", names, persistent=False)
-        self._used: dict[Quantizer, list[tuple[Tensor, Tensor]]] = {}
+        self._used: dict[int, list[tuple[Tensor, Tensor]]] = {}
         self._codebook_losses: list[Tensor] = []
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
@@ -139,26 +139,24 @@ class AppearanceTraining(StageTraining):
         losses = self._things(things) | self._views(joined(views))
         for photos in batch[3:]:
             fusion = self.network.vq_fusion
-            codes = self._codes(
-                fusion.color_quantizer, fusion.embed_color(photos["crops"] / 255, photos["white"])
-            )
+            codes = self._codes(_COLOR, fusion.embed_color(photos["crops"] / 255, photos["white"]))
             logits = fusion.color_head(codes)[:, : len(COLORS)]
             losses["photo_color"] = _PHOTO_COLOR * functional.cross_entropy(logits, photos["colors"])
         return losses | {"codebooks": 0.05 * sum(self._codebook_losses, torch.zeros((), device=self.device))}
 
     def on_train_batch_end(self, *_: object) -> None:
-        for quantizer, used in self._used.items():
-            quantizer.revive(*map(torch.cat, zip(*used, strict=True)))
+        for first, used in self._used.items():
+            self.network.vq_fusion.adapter.quantizer.revive(*map(torch.cat, zip(*used, strict=True)), first)
         if self._used:
-            self.log("codes_in_use", self.network.vq_fusion.kind_quantizer.perplexity())
+            self.log("codes_in_use", self.network.vq_fusion.adapter.perplexity())
 
-    def _codes(self, quantizer: Quantizer, embeddings: Tensor) -> Tensor:
+    def _codes(self, first: int, embeddings: Tensor) -> Tensor:
         if not self.network.vq_fusion.quantize:
             return embeddings
-        codes, indices, loss = quantizer(embeddings)
+        codes, indices, loss = self.network.vq_fusion.adapter.quantizer(embeddings, first)
         some = torch.randperm(loss.numel())[:96]  # enough to tell the dead codes, and cheaper than all
         sample = (embeddings.detach().flatten(0, -2)[some], indices.flatten(0, -2)[some])
-        self._used.setdefault(quantizer, []).append(sample)
+        self._used.setdefault(first, []).append(sample)
         self._codebook_losses.append(loss.mean() / 2)
         return codes
 
@@ -166,12 +164,8 @@ class AppearanceTraining(StageTraining):
         fusion, seen = self.network.vq_fusion, table["seen"]
         crops, white = _relight(table["crops"].flatten(0, 1) / 255, table["white"].flatten(0, 1))
         crops = _darken(crops.unflatten(0, seen.shape), table["color"]).flatten(0, 1)
-        colors = self._codes(fusion.color_quantizer, fusion.embed_color(crops, white)).unflatten(
-            0, seen.shape
-        )
-        codes = torch.cat(
-            [colors, self._codes(fusion.kind_quantizer, fusion.embed_kind(table["features"]))], -1
-        )
+        colors = self._codes(_COLOR, fusion.embed_color(crops, white)).unflatten(0, seen.shape)
+        codes = torch.cat([colors, self._codes(_KIND, fusion.embed_kind(table["features"]))], -1)
         # Most robots have one camera, so views are dropped, but never the last.
         luck = torch.rand(seen.shape, device=self.device) * seen
         used = seen & (
@@ -187,7 +181,7 @@ class AppearanceTraining(StageTraining):
 
     def _views(self, table: Table) -> dict[str, Tensor]:
         fusion = self.network.vq_fusion
-        kinds = self._codes(fusion.kind_quantizer, fusion.embed_kind(table["features"]))
+        kinds = self._codes(_KIND, fusion.embed_kind(table["features"]))
         mirror = torch.where(torch.rand_like(table["boxes"][:, :1, :1]) < 0.5, -1, 1)
         x0, y0, x1, y1 = table["boxes"].split(1, -1)
         across = torch.cat([x0 * mirror, x1 * mirror], -1).sort(-1).values

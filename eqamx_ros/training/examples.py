@@ -88,7 +88,7 @@ class Viewer:
 
     def renders(self, record: SceneRecord, index: int) -> list[Example]:
         """The scene with its three views; and now and then its exo view alone, looked at more closely."""
-        return [self._render(record, views) for views in (VIEWS, ("exo",))[: 1 + (index % _ALONE_EVERY == 0)]]
+        return [self.render(record, views) for views in (VIEWS, ("exo",))[: 1 + (index % _ALONE_EVERY == 0)]]
 
     def photos(self, group: Sequence[Photo]) -> Example:
         """Photographs as the views of one scene."""
@@ -101,7 +101,8 @@ class Viewer:
             views[view] = self._view(photo.path, len(group), shares, closely=False)
         return Example(views, names, plain, crowds=frozenset().union(*(photo.crowds for photo in group)))
 
-    def _render(self, record: SceneRecord, cameras: Sequence[str]) -> Example:
+    def render(self, record: SceneRecord, cameras: Sequence[str] = ("exo",)) -> Example:
+        """A rendered scene through these of its cameras."""
         names = (*(thing.category for thing in record.world.things), PERSON, PERSON)
         views, plain = {}, np.zeros((len(names), len(VIEWS)), dtype=bool)
         for view in cameras:

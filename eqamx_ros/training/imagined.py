@@ -25,6 +25,7 @@ _SEED = 104729
 _ROOM_EVERY = 5  # and as many are casual
 _ROAMING_VIEWS = 3
 _MISSED = 0.05  # of visible things get no box
+_BARE_SHARE = 0.12  # of targets are left out besides, as when the speaker means the floor
 _CROWDED_SHARE, _NEAR_SHARE = 0.25, 0.3  # of worlds
 # Keypoint errors as shares of a close-up's side, and the chance that each is missed, in KEYPOINTS' order.
 _POINT_ERROR = np.array([0.03, 0.14, 0.12, 0.05, 0.035, 0.035])
@@ -103,9 +104,8 @@ def _within_reach(world: World, rng: np.random.Generator) -> World:
 def _row(world: World, view: str, camera: Camera, roaming: bool, rng: np.random.Generator) -> Row:
     size = np.array([camera.width, camera.height])
     sighting = sight(world, camera)
-    found = np.flatnonzero(
-        (sighting.visibility > PLAIN_VISIBILITY) & (rng.random(len(world.things)) > _MISSED)
-    )
+    missed = _MISSED + _BARE_SHARE * (np.arange(len(world.things)) == world.target)
+    found = np.flatnonzero((sighting.visibility > PLAIN_VISIBILITY) & (rng.random(len(missed)) > missed))
     real = (sighting.boxes[found] - np.tile(size, 2) / 2) / np.sqrt(size.prod())
     gesture, boxes = _gesture(world, camera, rng), imagine_boxes(real, size / 2 / np.sqrt(size.prod()), rng)
     if rng.random() < _OTHER_LENS:  # and a camera on a head is not aimed just where its wearer looks

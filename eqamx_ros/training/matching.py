@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from eqamx_ros.engine.scene_cache import as_views
 from eqamx_ros.model.geometry import turn
-from eqamx_ros.model.matcher import MATCHED, Traits
+from eqamx_ros.model.matcher import MATCHED, MatchCues
 from eqamx_ros.model.network import VIEW_ORDER, Network
 from eqamx_ros.training.examples import NOTHING, Example
 from eqamx_ros.training.stage import StageTraining, Table, stack
@@ -17,7 +17,7 @@ from eqamx_ros.training.stage import StageTraining, Table, stack
 
 @torch.no_grad()
 def matching_table(network: Network, examples: Sequence[Example]) -> Table:
-    """One row a pair of views. Each field of `Traits` has the two side by side, (2, MATCHED, ...)."""
+    """One row a pair of views. Each field of `MatchCues` has the two side by side, (2, MATCHED, ...)."""
     rows = []
     for example in (example for example in examples if len(example.views) > 1):
         views = as_views(example.views)
@@ -28,7 +28,7 @@ def matching_table(network: Network, examples: Sequence[Example]) -> Table:
             [example.record.world.cameras[name].side if example.record else 0 for name in names]
         )
         turned = turn(layout, -sides[:, None])
-        traits = Traits(codes, views.detections.vectors, facts.thing.sigmoid(), precision, turned)
+        traits = MatchCues(codes, views.detections.vectors, facts.thing.sigmoid(), precision, turned)
         shows = torch.stack(
             [torch.where(example.views[n].best, example.views[n].shows, NOTHING) for n in names]
         )
@@ -48,6 +48,6 @@ class MatchingTraining(StageTraining):
         table["layout"] = turn(
             table["layout"], torch.randint(4, (len(table["same"]), 1, 1), device=self.device)
         )
-        first, second = (Traits(*(table[name][:, at] for name in Traits._fields)) for at in (0, 1))
+        first, second = (MatchCues(*(table[name][:, at] for name in MatchCues._fields)) for at in (0, 1))
         logits = self.network.logits(first, second, second.layout)
         return {"same": 10 * functional.binary_cross_entropy_with_logits(logits, table["same"])}

@@ -41,6 +41,8 @@ class Recipe:
     practice_worlds: NonNegative
     casual_worlds: NonNegative
     studio_people: PositiveInt
+    retained_scenes: PositiveInt
+    row_worlds: NonNegativeInt
     imagined_worlds: PositiveInt
     imagined_homes: PositiveInt
     place_photos: PositiveInt
@@ -68,6 +70,7 @@ class Recipe:
             self,
             stages=stages,
             studio_people=min(self.studio_people, drawn["hand_reader"] // 5 + 1),
+            row_worlds=min(self.row_worlds, most_steps // 2),
             imagined_worlds=min(self.imagined_worlds, drawn["geometry"] // 6 + 1),
             imagined_homes=min(self.imagined_homes, drawn["places"] // 24 + 2),
             sentences=min(self.sentences, drawn["question_reader"]),

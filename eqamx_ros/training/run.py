@@ -48,6 +48,7 @@ def stage_part(network: nn.Module, stage: str) -> nn.Module:
     """The modules of a grounded `network` whose weights the named `stage` trains and saves."""
     together = {"appearance": ("vq_fusion", "objectness", "words"), "relations": ("salience", "relations")}
     together["mask_head"] = ("mask_head", "cohort")
+    together["real_people"] = ("gesture_reader", "hand_reader")
     if stage in together:
         return nn.ModuleDict({name: network.get_submodule(name) for name in together[stage]})
     return network.get_submodule(stage)

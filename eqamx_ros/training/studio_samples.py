@@ -36,7 +36,7 @@ _LEAST_SHOWN = 0.035  # of a picture; a hand that covers less is hidden behind t
 _SHARPNESS = (36, 260)  # pixels that a camera spends on such a close-up: VGA at 4 m, and at arm's length
 
 
-class _Shot(NamedTuple):
+class _Portrait(NamedTuple):
     """A render and its truth."""
 
     rgb: Rgb
@@ -56,7 +56,7 @@ def face_samples(backdrops: Sequence[Rgb], encoder: PatchEncoder, rng: np.random
 
 
 def _table(
-    shots: Iterator[_Shot], backdrops: Sequence[Rgb], encoder: PatchEncoder, rng: np.random.Generator
+    shots: Iterator[_Portrait], backdrops: Sequence[Rgb], encoder: PatchEncoder, rng: np.random.Generator
 ) -> Table:
     rows = []
     for rgb, labels, points, rays in shots:
@@ -75,7 +75,7 @@ def _rasterizer(parts: list[Part], rng: np.random.Generator) -> Rasterizer:
     return Rasterizer(list(enumerate(parts, 1)), light)
 
 
-def _hand_shots(rng: np.random.Generator) -> Iterator[_Shot]:
+def _hand_shots(rng: np.random.Generator) -> Iterator[_Portrait]:
     person, posed = draw_person(rng)
     parts = build_body(person, posed)
     with closing(_rasterizer(parts, rng)) as rasterizer:
@@ -97,7 +97,7 @@ def _hand_shots(rng: np.random.Generator) -> Iterator[_Shot]:
                 yield _blank(rasterizer, camera)
 
 
-def _face_shots(rng: np.random.Generator) -> Iterator[_Shot]:
+def _face_shots(rng: np.random.Generator) -> Iterator[_Portrait]:
     person, posed = draw_onlooker(rng)
     with closing(_rasterizer(build_body(person, posed), rng)) as rasterizer:
         for _ in range(_SHOTS):
@@ -109,8 +109,8 @@ def _face_shots(rng: np.random.Generator) -> Iterator[_Shot]:
             yield shot
 
 
-def _blank(rasterizer: Rasterizer, camera: Camera) -> _Shot:
-    return _Shot(*rasterizer.draw(camera), np.zeros((len(KEYPOINTS), 3)), np.zeros((2, RAY_DIM)))
+def _blank(rasterizer: Rasterizer, camera: Camera) -> _Portrait:
+    return _Portrait(*rasterizer.draw(camera), np.zeros((len(KEYPOINTS), 3)), np.zeros((2, RAY_DIM)))
 
 
 def _photographed(rgb: Rgb, body: Floats, backdrop: Rgb, rng: np.random.Generator) -> Rgb:

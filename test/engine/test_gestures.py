@@ -6,7 +6,7 @@ from support.shipped import demo_lines, engine, images_of
 
 from eqamx_ros.core.speaker import KNUCKLE
 from eqamx_ros.model.gesture import decode
-from eqamx_ros.training.gesture import detail_table
+from eqamx_ros.training.gesture import gathered
 from eqamx_ros.training.studio_samples import face_samples, hand_samples
 
 
@@ -15,7 +15,7 @@ def read(samples, reader, people):
     tables = (
         samples(backdrops, engine().encoders.patches, np.random.default_rng([1, at])) for at in range(people)
     )
-    truth = detail_table([table for table in tables if table])
+    truth = gathered([table for table in tables if table])
     return decode(reader(truth["patches"].float()))[1].detach(), truth
 
 

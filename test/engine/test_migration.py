@@ -47,8 +47,7 @@ def untaught():
         before, after = weights[key].tensor_split([-28], 1)
         weights[key] = torch.cat([before, torch.full((len(before), 1), 9.0), after], 1)
     for table in ("codebooks", "usage"):
-        parts = [SHIPPED[f"vq_fusion.{part}_quantizer.{table}"] for part in ("color", "kind")]
-        weights[f"appearance.quantizer.{table}"] = torch.cat(parts)
+        weights[f"appearance.quantizer.{table}"] = SHIPPED[f"vq_fusion.adapter.quantizer.{table}"]
     weights |= {
         "probes": SHIPPED["words.detector"],
         "color_probes": SHIPPED["words.detector_colors"],

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from eqamx_ros.core.places import STATES
+from eqamx_ros.core.places import KINDS, STATES
 from eqamx_ros.core.speaker import ELBOW, KNUCKLE
 from eqamx_ros.core.upright import COLUMNS, ROWS
-from eqamx_ros.model.aim import Aim
+from eqamx_ros.model.aim import Aim, BareFloor
 from eqamx_ros.model.settings import Aiming
 
 ACROSS = {"elbow": -0.4, "hand": -0.2, "first": 0.05, "second": 0.3}  # picture units
@@ -38,8 +38,12 @@ def scene(distances=None, meant=(0.45, 0.45, 0.1)):
     )
 
 
-def meant(scene, states=NOT_HELD):
-    return Aim(Aiming())(scene, torch.arange(2), states).tolist()
+def traits(*kinds):
+    return torch.eye(len(KINDS))[[*map(KINDS.index, kinds)]]
+
+
+def meant(scene, states=NOT_HELD, second="cup"):
+    return Aim(Aiming())(scene, torch.arange(2), states, traits("cup", second)).tolist()
 
 
 @pytest.mark.parametrize(
@@ -61,3 +65,18 @@ def test_a_held_thing_is_meant_only_if_nobody_points():
     states[1, STATES.index("held")] = 5
     assert meant(scene(meant=(0.02, 0.02, 0.96)), states)[1] > 0.7
     assert meant(scene(meant=(0.95, 0.01, 0.04)), states)[0] > 0.9
+
+
+@pytest.mark.parametrize(("heading", "hand", "share"), [(1, 9, Aiming().floor), (-1, 9, 0), (1, -9, 0)])
+def test_a_hand_that_points_across_the_floor_at_no_box_means_the_floor(heading, hand, share):
+    gesture, boxes = scene().gesture, torch.tensor([[[0.0, -0.05, 0.1, 0.05], [0.1, -0.2, 0.5, 0.5]]])
+    gesture.directions, gesture.presence[0, KNUCKLE] = torch.tensor([[[heading, 0.0, 0]] * 2]), hand
+    chances = BareFloor(Aiming())(
+        torch.tensor([[0.1, 0.0, 0.8, 0.1]]), boxes, traits("cup", "floor")[None], gesture
+    )
+    assert chances[0].tolist() == pytest.approx([0.1, 0.8 * share, 0.8 * (1 - share), 0.1], abs=1e-3)
+
+
+def test_with_depth_the_floor_wins_only_if_the_ray_misses_the_things():
+    assert meant(scene((2, 2, 4, 4)), second="floor")[1] > 0.8
+    assert meant(scene((2, 2, 2, 4)), second="floor")[1] < 0.2

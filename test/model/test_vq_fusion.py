@@ -14,7 +14,7 @@ def read(codes):
 
 def test_every_segment_of_every_box_is_a_code_whatever_the_picture_shows():
     fusion, seen = network().vq_fusion, views().detections
-    codebooks = torch.cat([fusion.color_quantizer.codebooks, fusion.kind_quantizer.codebooks])
+    codebooks = fusion.adapter.quantizer.codebooks
     noise = torch.randn(seen.patches.shape, generator=torch.Generator().manual_seed(0))
     for found in (seen, seen._replace(patches=noise)):
         segments = network().encode(found).flatten(0, 1).unflatten(1, (len(codebooks), -1))

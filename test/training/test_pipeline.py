@@ -44,6 +44,11 @@ def write_photos(folder, record):
             for thing, (x0, y0, x1, y1) in labelled
         ],
     }
+    arm = [0, 0, 0] * 6 + [500, 100, 2, 0, 0, 0, 500, 160, 2, 0, 0, 0, 450, 160, 2] + [0, 0, 0] * 6
+    content["categories"].append({"id": -1, "name": "person"})
+    content["annotations"].append(
+        {"image_id": 0, "category_id": -1, "bbox": [430, 60, 90, 200], "keypoints": arm}
+    )
     (folder / "annotations.json").write_text(json.dumps(content))
 
 
@@ -81,7 +86,7 @@ def test_generate_train_and_export_give_a_model_that_the_engine_runs(folder):
 
 def test_every_weight_belongs_to_a_stage_which_moved_it_a_little_from_where_it_started(folder):
     torch.manual_seed(read_recipe().seed)
-    network, covered = Network(**ModelConfig.read(folder / "run").options), 0
+    network, covered = Network(**ModelConfig.read(folder / "run").options), set()
     for name in read_recipe().stages:
         trained, part = load_file(folder / "run" / f"{name}.safetensors"), stage_part(network, name)
         assert all(tensor.isfinite().all() for tensor in trained.values()), name
@@ -91,14 +96,15 @@ def test_every_weight_belongs_to_a_stage_which_moved_it_a_little_from_where_it_s
             if "codebooks" not in key
         ]
         assert 0 < max(moves) < 0.1, name
-        covered += len(list(part.parameters()))
-    assert covered == len(list(network.parameters()))
+        covered |= set(part.parameters())
+    assert covered == set(network.parameters())
 
 
-def test_the_photographs_take_part(folder):
-    (log,) = (folder / "run" / "logs" / "appearance").glob("*/metrics.csv")
+@pytest.mark.parametrize(("stage", "loss"), [("appearance", "photo_color"), ("real_people", "detail")])
+def test_the_photographs_take_part(folder, stage, loss):
+    (log,) = (folder / "run" / "logs" / stage).glob("*/metrics.csv")
     (step,) = csv.DictReader(log.read_text().splitlines())
-    assert float(step["photo_color"]) > 0  # a loss over no rows would be 0
+    assert float(step[loss]) > 0  # a loss over no rows would be 0
 
 
 def test_a_stopped_run_trains_only_what_is_missing(folder):

@@ -13,7 +13,7 @@ from eqamx_ros.sim.world.space import as_vector
 from eqamx_ros.sim.world.things import footprint, make_thing, paint
 
 _STACKED = ("block", "box", "can")
-_LINED_UP = (*_STACKED * 4, "book", "bottle", "cup", "bowl", "milk carton", "apple", "orange", "cupcake")
+_LINED_UP = (*("block", "box") * 6, "can", "book", "bottle", "cup", "milk carton", "apple", "cupcake")
 _STACK_SHARE, _TOP_SHARE = 0.2, 0.25
 _REPAINTED_SHARE = 0.7  # of groups have members of different colours
 _OTHERS = 3  # of the world's things are kept beside the group
@@ -23,7 +23,7 @@ def make_row_world(seed: int, index: int) -> World:
     """A casual world with one such group. Any gesture means a member. It has only the robot's camera."""
     world = make_casual_world(seed, index)
     rng = np.random.default_rng([world.seed, 1])
-    side = int(rng.choice(4, p=(0.1, 0.1, 0.7, 0.1)))
+    side = int(rng.choice((1, 2, 3), p=(0.1, 0.8, 0.1)))
     group = _group(rng, world.surface.levels[0], side * math.pi / 2 + rng.normal(0, 0.3))
     clear = [
         thing
