@@ -3,8 +3,8 @@
 seeds: [33, 34, 35]
 each_task_alone: false               # true is the paper's way, and takes about four times as long to train
 # The most scenes
-comparison: {train: 100, test: 60}   # Table 3
-ablations: {train: 100, test: 60}    # Tables 4 to 7, on CLIP
+comparison: {train: 200, test: 100}  # Table 3
+ablations: {train: 200, test: 100}   # Tables 4 to 7, on CLIP
 large_epochs: 4                      # in place of the recipe's for Tables 5 to 7
 # How much each backbone computes, in place of the recipe's settings. 0 is all that its checkpoint was made for.
 backbones:

@@ -2,8 +2,8 @@
 seed: 0
 quantize: true
 held_out: 0.1           # share of the scenes and of the photographs that only the last, small stages see
-scenes: 260             # the most that the stages after the readers use; the gesture reader uses all
-photos: 1000            # the most photographs, taking first those that show the most classes
+scenes: 450             # the most that the stages after the readers use; the gesture reader uses all
+photos: 1500            # the most photographs, taking first those that show the most classes
 practice_worlds: 0.8    # for each scene: extra worlds, shot by roaming cameras, for the gesture reader
 casual_worlds: 1.0      # and less tidy ones, with idle hands and a low camera
 studio_people: 2200     # whose hands are rendered close up about five times, and as many faces three times
@@ -12,14 +12,14 @@ row_worlds: 125         # rendered views of like things that touch, in a row or 
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
 imagined_homes: 1500    # unrendered homes for the places, about six views each
 place_photos: 234       # the most of the photographs that the places learn from
-sentences: 120000       # for the question reader
+sentences: 150000       # for the question reader
 crops: 250              # rendered things, and as many photographed ones, that naming sees a crop of
 checked_photos: 130     # the most of the photographs in which the name check sees crops
 masked_scenes: 36       # renders whose label images teach the mask head
 masked_photos: 34       # and photographs whose boxes SAM outlines for it
 questions: 12           # about each held-out render, for calibration
 stages:
-  question_reader: {steps: 11250, batch: 32, lr: 0.004}
+  question_reader: {steps: 16000, batch: 32, lr: 0.004}
   gesture_reader: {steps: 4200, batch: 12, lr: 0.003}
   hand_reader: {steps: 3600, batch: 32, lr: 0.003}
   face_reader: {steps: 2000, batch: 32, lr: 0.003}

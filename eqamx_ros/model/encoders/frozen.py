@@ -13,14 +13,30 @@ from eqamx_ros.model.encoders.backends import ON_ONNX, choose_backend
 from eqamx_ros.model.encoders.cache import EncoderCache
 from eqamx_ros.model.encoders.glosses import caption
 from eqamx_ros.model.encoders.patch_encoder import PatchEncoder
-from eqamx_ros.model.encoders.pixels import Picture, as_batch, coverage, fit_to_grid, resize
+from eqamx_ros.model.encoders.pixels import Picture, as_batch, coverage, fit_to_grid, grid_for, resize
 from eqamx_ros.model.encoders.threads import side_by_side
 from eqamx_ros.model.encoders.tower_runner import PictureRunner, TextRunner, TowerRunner, coarse_tower
 from eqamx_ros.model.encoders.towers import Towers
 from eqamx_ros.model.torchscript import unprofiled
 
 _FEWEST_CELLS = 120  # for the detector, however thin the picture
+_MOST_STRETCH = 1.8  # of a picture's shorter side: 16:9 still fills the detector's square
 CROP_BATCHES = (4, 12)  # on a GPU, crops are padded to the least of these, so that two graphs serve
+
+
+def detector_grid(rgb: Picture, cells: int) -> tuple[int, int]:
+    """Columns and rows of about `cells` patches, within the square of 24 that the detector knows.
+
+    Patches that are left once the longer side has 24 go to stretch the shorter one.
+    """
+    fitting = round(owl.SIDE**2 * min(rgb.shape[:2]) / max(rgb.shape[:2]))
+    columns, rows = grid_for(rgb, max(min(cells, fitting), _FEWEST_CELLS), owl.SIDE)
+    if cells <= fitting:
+        return columns, rows
+    shorter = max(
+        min(columns, rows), min(cells // owl.SIDE, round(fitting / owl.SIDE * _MOST_STRETCH), owl.SIDE)
+    )
+    return (owl.SIDE, shorter) if columns >= rows else (shorter, owl.SIDE)
 
 
 class Encoders:
@@ -60,13 +76,8 @@ class Encoders:
         """For each picture, cut into at most about `cells` patches, a row (4 + TEXT_DIM + 2) for each patch.
 
         A row is a box in shares of the picture's sides, a unit vector, and the shift and scale of its logits.
-        The detector knows a square of 24 patches, so an oblong picture gets as many as fit into that.
         """
-        fitting = [round(owl.SIDE**2 * min(rgb.shape[:2]) / max(rgb.shape[:2])) for rgb in pictures]
-        counts = [max(min(cells, most), _FEWEST_CELLS) for most in fitting]
-        sized = [
-            fit_to_grid(rgb, owl.PATCH, count, owl.SIDE) for rgb, count in zip(pictures, counts, strict=True)
-        ]
+        sized = [resize(rgb, *(side * owl.PATCH for side in detector_grid(rgb, cells))) for rgb in pictures]
         return [grid.flatten(0, 1) for grid in self._detect(sized)]
 
     def look_grids(self, pictures: Sequence[Picture], cells: int) -> list[Tensor]:

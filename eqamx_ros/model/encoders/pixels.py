@@ -27,15 +27,17 @@ def grid_for(rgb: Picture, cells: int = GRID_CELLS, longest: int | None = None) 
     return columns, min(round(cells / columns), longest)
 
 
-def fit_to_grid(rgb: Picture, patch: int, cells: int, longest: int | None = None) -> Picture:
+def fit_to_grid(rgb: Picture, patch: int, cells: int) -> Picture:
     """The picture resized to about `cells` whole patches of `patch` pixels."""
-    columns, rows = grid_for(rgb, cells, longest)
+    columns, rows = grid_for(rgb, cells)
     return resize(rgb, columns * patch, rows * patch)
 
 
 def resize(rgb: Picture, width: int, height: int) -> Picture:
     """Resize without aliasing. A tensor gets what an array does, to within one level."""
-    shrinking = width < rgb.shape[1]
+    shrinking = width < rgb.shape[1] or height < rgb.shape[0]
+    if shrinking and (width > rgb.shape[1] or height > rgb.shape[0]):  # one way at a time
+        return resize(resize(rgb, min(width, rgb.shape[1]), min(height, rgb.shape[0])), width, height)
     if not isinstance(rgb, Tensor):
         how = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
         return np.asarray(cv2.resize(rgb, (width, height), interpolation=how))
