@@ -11,10 +11,9 @@ retained_scenes: 45     # scenes, casual worlds and files of hands that the read
 row_worlds: 125         # rendered views of like things that touch, in a row or a stack
 imagined_worlds: 8000   # unrendered worlds for geometry and pointing, about six views each
 imagined_homes: 1500    # unrendered homes for the places, about six views each
-place_photos: 234       # the most of the photographs that the places learn from
 sentences: 150000       # for the question reader
-crops: 250              # rendered things, and as many photographed ones, that naming sees a crop of
-checked_photos: 130     # the most of the photographs in which the name check sees crops
+crops: 700              # rendered things, and as many photographed ones, that naming sees a crop of
+checked_photos: 450     # the most of the photographs in which the name check sees crops
 masked_scenes: 36       # renders whose label images teach the mask head
 masked_photos: 34       # and photographs whose boxes SAM outlines for it
 questions: 12           # about each held-out render, for calibration
@@ -24,14 +23,14 @@ stages:
   hand_reader: {steps: 3600, batch: 32, lr: 0.003}
   face_reader: {steps: 2000, batch: 32, lr: 0.003}
   real_people: {steps: 500, batch: 4, lr: 0.001}
-  appearance: {steps: 1800, batch: 48, lr: 0.004}
+  appearance: {steps: 2500, batch: 48, lr: 0.004}
   geometry: {steps: 4000, batch: 72, lr: 0.004}
-  pointing: {steps: 3500, batch: 36, lr: 0.004}
+  pointing: {steps: 5000, batch: 36, lr: 0.004}
   matcher: {steps: 1000, batch: 32, lr: 0.008}
   relations: {steps: 1500, batch: 24, lr: 0.006}
-  places: {steps: 4000, batch: 16, lr: 0.006}
-  name_fit: {steps: 2500, batch: 48, lr: 0.004}
-  name_check: {steps: 600, batch: 128, lr: 0.01}
+  places: {steps: 5000, batch: 16, lr: 0.006}
+  name_fit: {steps: 5000, batch: 48, lr: 0.004}
+  name_check: {steps: 1000, batch: 128, lr: 0.01}
   naming: {steps: 300, batch: 64, lr: 0.02}
   mask_head: {steps: 1400, batch: 10, lr: 0.006}
   calibration: {steps: 300, batch: 1024, lr: 0.02}

@@ -22,7 +22,6 @@ from eqamx_ros.training.appearance import (
     view_table,
 )
 from eqamx_ros.training.calibration import CalibrationTraining, Trial, calibration_table, draw_trials
-from eqamx_ros.training.examples import Viewer, group_photos
 from eqamx_ros.training.features import PEOPLE_A_FILE
 from eqamx_ros.training.geometry import GeometryTraining, PointingTraining
 from eqamx_ros.training.gesture import DetailTraining, GestureTraining, gathered
@@ -129,10 +128,8 @@ class Pipeline(Material):
 
     def places(self, schedule: Schedule) -> Prepared:
         homes = self._unrendered("homes", imagine_home, self.recipe.imagined_homes)
-        photos = self.photos[: self.recipe.place_photos]
-        examples = self._viewed(Viewer.photos, list(group_photos(photos)))
         texts = partial(detector_texts, self.encoders, self.names, self.network.words)
-        return prepare_places(self.network.places, schedule, homes, examples, photos, texts)
+        return prepare_places(self.network.places, schedule, homes, self.photographs, self.photos, texts)
 
     def name_fit(self, schedule: Schedule) -> Prepared:
         rng = np.random.default_rng(self.recipe.seed)

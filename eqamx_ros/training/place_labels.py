@@ -17,6 +17,7 @@ from eqamx_ros.sim.world.placements import HELD, IN, ON, ON_FLOOR, UNDER, WORN, 
 from eqamx_ros.training.box_labels import UNKNOWN
 
 _IN_HAND = ("cup", "food", "tool", "small", "flat")
+_IN_ARMS = ("bowl", "plate", "bag", "bin", "cloth", "appliance", "animal")
 _ON_TABLE = (*_IN_HAND, "bowl", "plate", "appliance")
 _NO_ROOM = ("food", "tool", "small", "appliance", "mounted", "animal", "person", "body", *CLOTHES)  # in them
 _APART = 0.03  # picture units of free space between boxes that cannot touch
@@ -123,7 +124,11 @@ def photo_placements(found: Boxes, labelled: Boxes) -> Placements:
     say([ON, IN], 0, every, every, (pairs[..., ON] == 1).T | (pairs[..., IN] == 1).T)
 
     gripped, empty_handed = _hands(found, found)
-    portable = found.are(*_IN_HAND) & ~at_table
+    # A hand may only rest on a larger thing, unless that is before the person and off the ground.
+    before = _inside(corners, labelled.corners) > 0.7
+    lifted = before & labelled.are("person") & (corners[:, None, 3] < labelled.corners[:, 3] - _APART)
+    lifted &= area(corners)[:, None] < 0.4 * area(labelled.corners)
+    portable = (found.are(*_IN_HAND) | (found.are(*_IN_ARMS) & lifted.any(1))) & ~at_table
     say([HELD], 0, every, found.are("person"), empty_handed)
     say([HELD], 1, portable, found.are("person"), gripped)
     say([ON], 0, found.are(*_ON_TABLE), found.are("person"), gripped | (inside < 0.3))

@@ -67,7 +67,7 @@ def prepare_places(
         learnt.append(most.table())
         held_out.append(rest.table())
     few = schedule.batch // 8 + 1
-    sizes = (schedule.batch, few), (few, few // 3 + 1)
+    sizes = (schedule.batch, 2 * few), (few, few)
     sources = [
         each
         for part, size in zip((learnt, held_out), sizes, strict=True)

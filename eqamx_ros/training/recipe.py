@@ -45,7 +45,6 @@ class Recipe:
     row_worlds: NonNegativeInt
     imagined_worlds: PositiveInt
     imagined_homes: PositiveInt
-    place_photos: PositiveInt
     sentences: PositiveInt
     crops: PositiveInt
     checked_photos: PositiveInt

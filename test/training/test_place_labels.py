@@ -46,6 +46,16 @@ def test_rules_label_the_plain_places_and_leave_the_rest_unknown():
     assert pairs[something, table, ON] == states[something, ON_FLOOR] == UNKNOWN
 
 
+def test_a_large_thing_is_held_only_if_it_is_lifted_in_front_of_the_person():
+    keypoints = np.full((2, 17, 2), np.nan)
+    keypoints[0, list(POSE)] = list(POSE.values())
+    person, in_hand = np.array(BOXES[0][1]), np.array(BOXES[4][1])
+    down_to_the_feet = np.array([*in_hand[:3], person[3]])
+    for bag, label in ((in_hand, 1), (down_to_the_feet, UNKNOWN)):
+        boxes = Boxes(np.stack([person, bag]), np.array(["person", "bag"]), keypoints)
+        assert photo_placements(boxes, boxes).pairs[1, 0, HELD] == label
+
+
 def test_a_photograph_with_no_labelled_box_gives_no_yes():
     found = Boxes(
         np.array([box for _, box in BOXES]), np.full(len(BOXES), ""), np.full((len(BOXES), 17, 2), np.nan)

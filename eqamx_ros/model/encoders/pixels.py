@@ -34,7 +34,7 @@ def fit_to_grid(rgb: Picture, patch: int, cells: int) -> Picture:
 
 
 def resize(rgb: Picture, width: int, height: int) -> Picture:
-    """Resize without aliasing. A tensor gets what an array does, to within one level."""
+    """Resize without aliasing. A tensor gets what an array does, to within two levels."""
     shrinking = width < rgb.shape[1] or height < rgb.shape[0]
     if shrinking and (width > rgb.shape[1] or height > rgb.shape[0]):  # one way at a time
         return resize(resize(rgb, min(width, rgb.shape[1]), min(height, rgb.shape[0])), width, height)
