@@ -123,7 +123,7 @@ class Engine:
         release_freed_memory()
 
     def _capture_graphs(self, answers: GpuAnswers) -> None:
-        """Each size of picture and each number of views has its own. A CPU gains nothing by a rehearsal."""
+        """Each size of picture and each number of views has its own. A CPU gains nothing by a trial run."""
         noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
         for count in range(1, len(VIEWS) + 1):
             scene = self.observe(dict.fromkeys(VIEWS[:count], noise))
