@@ -79,7 +79,7 @@ def bench(
 
 
 def _scenes(folder: Path | None) -> tuple[str, list[dict[str, Rgb]]]:
-    """What to call the pictures, and the scenes."""
+    """A title for the pictures that are timed, and those pictures as scenes."""
     from eqamx_ros.tools.bench.pictures import read_scenes, sample_photographs
 
     if folder is not None:

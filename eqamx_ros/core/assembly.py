@@ -141,7 +141,7 @@ def _check_idle(words: Sequence[Word]) -> None:
 
 
 def _with_ones_named(said: Sequence[Word]) -> list[Word]:
-    """In "is the left cube bigger than the right one", that one is a cube."""
+    """The words with "one" given its noun: in "the left cube or the right one", that one is a cube."""
     words, name = list(said), ""
     for at, word in enumerate(said):
         apart = word.anchor or word.second

@@ -23,7 +23,7 @@ _PLURAL_WORDS = ("things", "objects", "items", "ones", "these", "those", "they",
 
 
 class UnplacedError(Exception):
-    """These words make no phrase."""
+    """Raised for words that have no place in any phrase."""
 
     def __init__(self, words: Sequence[Word]) -> None:
         super().__init__(" ".join(word.text for word in words))
@@ -172,7 +172,10 @@ def _ends(clause: Sequence[Word], word: Word) -> bool:
 
 
 def _joined(options: list[Phrase], drafts: Sequence[_Draft], joins: Sequence[Word]) -> Phrase:
-    """Options share what only one of them says: a name, an anchor, and what stands before or after all."""
+    """One phrase from the `options` that "and" or "or" joins.
+
+    They share what only one of them says: a name, an anchor, and what stands before or after all.
+    """
     if len({word.role for word in joins}) > 1 or any(draft == _Draft() for draft in drafts):
         raise UnplacedError(joins)
     named = next((option for option in reversed(options) if option.name), Phrase())

@@ -52,7 +52,7 @@ class Phrase:
 
     @classmethod
     def of(cls, mention: Mention) -> "Phrase":
-        """The same description."""
+        """The phrase that describes what a `Mention` does."""
         return cls(mention.name, mention.color, mention.size, mention.location, mention.deixis)
 
     @property
@@ -75,7 +75,7 @@ class Phrase:
         return change(replace(self, links=links, options=options, excluded=excluded))
 
     def each(self) -> list["Phrase"]:
-        """Its options, each with what they share."""
+        """The phrases that this one joins, each completed with the parts that they share."""
         return [
             replace(
                 option,
@@ -112,14 +112,14 @@ class Request:
 
     @classmethod
     def of(cls, query: Query) -> "Request":
-        """The same question."""
+        """The request that asks what a `Query` does."""
         target, anchor = Phrase.of(query.target), Phrase.of(query.anchor) if query.anchor else None
         if query.relation and anchor:
             target, anchor = replace(target, links=(Link(query.relation, anchor),)), None
         return cls(query.intent, target, anchor, query.perspective)
 
     def as_query(self) -> Query:
-        """The same question, or an unsupported one if it says more than a `Query` can."""
+        """This request as a `Query`, which is unsupported if the request says more than a `Query` can."""
         plain = replace(self, target=self.target.mapped(lambda phrase: replace(phrase, plural=False, rank=0)))
         relation, anchor = self.target.links[0] if self.target.links else ("", self.second)
         query = Query(

@@ -95,7 +95,7 @@ class _Writer:
     anchor_link: Link | None = None
 
     def count(self, request: Request) -> dict[str, Any]:
-        """Whether, how many, and how many more. What is found is no evidence for a side."""
+        """The steps that ask whether, how many, or how many more. What is found is no evidence for a side."""
         target, exists = request.target, request.intent is Intent.EXISTS
         use = _Use(definite=False, presumed=not target.options, chooses_anchor=True, outermost=True)
         fitting = self._describe(target, use)
@@ -231,7 +231,7 @@ class _Writer:
         return self._add(Step(Op.CHOOSE, among, prior=prior))
 
     def _test(self, subject: int, predicate: Phrase, chooses_anchor: bool) -> int:
-        """Those of `subject` that the predicate fits."""
+        """The step that keeps the members of the set `subject` which `predicate` fits."""
         use = replace(_TESTED, chooses_anchor=chooses_anchor, outermost=True)
         if predicate.size or predicate.rank:  # "the biggest thing" is so among all, and not among the subject
             return self._add(Step(Op.AND, subject, self._describe(predicate, replace(use, definite=True))))
@@ -373,7 +373,7 @@ class _Writer:
 
 
 def _number_of(item: T, items: list[T]) -> int:
-    """Its place in the list, to which it is added if it is new."""
+    """The index of `item` in `items`, to which it is appended if it is new."""
     if item not in items:
         items.append(item)
     return items.index(item)

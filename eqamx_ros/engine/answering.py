@@ -24,7 +24,7 @@ _ABOUT_COLOR = (Intent.COLOR, Intent.IS_COLOR, Intent.SAME_COLOR)
 
 @dataclass(frozen=True)
 class Responder(Grounder):
-    """Knows what each intent needs of the solver."""
+    """Answers each kind of request about one scene, by what its intent needs of the `Solver`."""
 
     perspective: Perspective | None = None  # if the sentence states one
     vlm: Vlm | None = None
@@ -52,7 +52,7 @@ class Responder(Grounder):
         return self._declined(request, sentences.TOO_LONG) if self.solver.program(request).too_long else None
 
     def respond(self, request: Request, focus: int | None = None) -> Answer:
-        """The object number `focus` stands in for the gesture."""
+        """The answer to `request`. The object number `focus`, if given, stands in for the gesture."""
         if answer := self.unanswerable(request) or self._out_of_sight(request):
             return answer
         if request.room:

@@ -33,7 +33,7 @@ def write_bundle(
     showings: Sequence[Showing],
     mask_tower: nn.Module | None,
 ) -> None:
-    """`names` is the default vocabulary."""
+    """Write a model and its frozen towers as one TorchScript file. `names` is the default vocabulary."""
     frozen = {name: towers.tower(name) for name in towers_in(config.encoders)}
     frozen |= {} if mask_tower is None else {_MASKS: mask_tower}
     with atomic_path(path) as partial:
@@ -74,7 +74,7 @@ class Bundle:
         return getattr(self._modules, name)
 
     def mask_tower(self) -> Any:
-        """None in a bundle that was made without it."""
+        """The bundle's `MaskTower`, or None if it was made without one."""
         if not hasattr(self._modules, _MASKS):
             warnings.warn("masks will be rough: the bundle lacks SAM 2; export it again", stacklevel=2)
         return getattr(self._modules, _MASKS, None)

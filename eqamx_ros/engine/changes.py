@@ -81,7 +81,7 @@ class Appearance:
 
 
 def _equally_exposed(first: Rgb, second: Rgb) -> tuple[Floats, Floats]:
-    """Both lifted by _BLACK, and the first with the second's exposure and white balance."""
+    """Both thumbnails lifted by _BLACK, and the first given the second's exposure and white balance."""
     before, after = first + np.float32(_BLACK), second + np.float32(_BLACK)
     exposure = np.median(np.log(after / before), axis=(0, 1)).clip(-_MOST_EXPOSURE, _MOST_EXPOSURE)
     return np.minimum(before * np.exp(exposure), 255 + _BLACK), after

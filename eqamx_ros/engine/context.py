@@ -33,7 +33,10 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """Numbers are rows of the scene's objects. A negative one stands for a thing that is out of sight."""
+    """What a conversation carries from one turn to the next.
+
+    Numbers are rows of the scene's objects. A negative one stands for a thing that is out of sight.
+    """
 
     topic: Topic | None = None
     meant: tuple[int, ...] = ()  # what "it" or "they" stands for; or, after "which one?", the candidates
@@ -45,7 +48,7 @@ class Context:
     members: object = None  # the `Scene.members` that the numbers refer to
 
     def traced(self, scene: Scene) -> "Context":
-        """Ready to be taken into another scene than this one."""
+        """This context, with what is needed to find its objects again in another scene."""
         labels = dict(list(self.labels.items())[-_MOST_LABELS:])
         phrases = self.topic.request.phrases() if self.topic else []
         numbers = {*self.meant, *self.rejected, *labels}
@@ -55,7 +58,7 @@ class Context:
         return replace(self, labels=labels, traces=traces, members=scene.members)
 
     def within(self, scene: Scene, thresholds: Thresholds) -> "Context":
-        """With the numbers that the same things have in this scene."""
+        """This context, with the numbers that its things have in `scene`."""
         if self.members is scene.members:
             return self
         found = find_traced(scene.members, scene.detections, self.traces, thresholds)

@@ -70,7 +70,7 @@ def _cells(scene: Scene, view: str, box: Box) -> Rgb:
 
 
 def _best_views(scene: Scene, number: int) -> list[str]:
-    """Those that show an object, the colour ones first, and of those the one in which it is largest."""
+    """The views that show object `number`: colour before grey, and then where it is largest first."""
     views = scene.pixel_boxes(number)
     return sorted(views, key=lambda view: (scene.frames[view].grey, -area(_box(scene, number, view))[0]))
 
@@ -80,7 +80,7 @@ def _box(scene: Scene, number: int, view: str) -> Floats:
 
 
 def cut_out(rgb: Rgb, box: Floats) -> Rgb:
-    """A box in picture units, with a margin."""
+    """The crop of `rgb` (H, W, 3) round `box` (4,), which is in picture units, with a margin."""
     center, sides = _window(rgb, box)
     return np.asarray(cv2.getRectSubPix(rgb, sides.tolist(), center.tolist()))
 

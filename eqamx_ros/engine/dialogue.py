@@ -60,7 +60,7 @@ class Dialogue:
         return self._with(rejected=()).responder.respond(request)
 
     def _about_another(self, request: Request) -> Answer:
-        """Such as "bring me the other one"."""
+        """Answer a request about another thing than the last, such as "bring me the other one"."""
         if self._context.topic is None or not self._context.meant:
             return Answer(Status.UNSUPPORTED, sentence=sentences.NO_TOPIC)
         earlier = self._context.topic.phrase
@@ -218,7 +218,7 @@ class Dialogue:
         return replace(answer, _context=replace(answer._context, topic=topic, meant=(number,)))
 
     def _with_doubles(self, numbers: tuple[int, ...]) -> tuple[int, ...]:
-        """These objects, and the other boxes on them."""
+        """The object `numbers`, and those of the other boxes on the same things."""
         seen = [number for number in numbers if number >= 0]
         iou, inside = object_overlaps(self.responder.scene.objects.sightings.boxes)
         nested = (inside.maximum(inside.T) > _NESTED) & (iou > _LIKE_SIZED)
@@ -243,6 +243,6 @@ def _merged(earlier: Phrase, said: Phrase) -> Phrase:
 
 
 def _with_nearest(links: tuple[Link, ...]) -> tuple[Link, ...]:
-    """Of all that are next to it or left of it, "the one next to it" is the nearest."""
+    """The links narrowed to the nearest thing: "the one next to it" is the nearest of those next to it."""
     beside = (link for link in links if link.anchor.among and link.relation in RELATIONS)
     return (*links, *(Link("nearest", link.anchor) for link in beside))

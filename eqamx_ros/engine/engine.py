@@ -185,7 +185,7 @@ class Engine:
         return scene.mask(item.view, item.box)
 
     def solid(self, scene: Scene, item: GroundedObject) -> Solid | None:
-        """Its points and its oriented box, in its camera's optical frame. None with too little depth."""
+        """The points and oriented box of `item`, in its camera's optical frame; None without depth."""
         _check_object("solid", scene, item)
         return scene.solid(item.view, item.box)
 

@@ -43,7 +43,7 @@ class GpuScenes:
         objects: SceneObjects | None,
         _: Collection[str],
     ) -> tuple[Poses, SceneObjects]:
-        """As `SceneCache.perceive`, and always thorough."""
+        """The frames' poses and objects, as from `SceneCache.perceive`. No detection is borrowed."""
         if objects is not None and all(
             earlier[view][0].appearance.shows(frame.thumbnail) for view, frame in frames.items()
         ):
@@ -59,7 +59,7 @@ class GpuScenes:
         return poses, new
 
     def gesture_clarity(self, pictures: list[Rgb]) -> float:
-        """How clearly somebody points in any of them, 0 to 1."""
+        """How clearly somebody points in any of the pictures, 0 to 1."""
         return float(self._clarity([torch.tensor(rgb) for rgb in pictures]))
 
     def _whole_scene(
@@ -89,7 +89,7 @@ class GpuAnswers:
         self._answer, self._device = Replayer(network.answer, device, backend), device
 
     def answer(self, scene: SceneObjects, program: ProgramTensors) -> Outcome:
-        """See `Network.answer`."""
+        """The `Outcome` of `program` about `scene`, computed on the device and copied to the host."""
         # Crops' vectors are on the device, so the zeros that stand for them go there too: one graph serves.
         return self._answer(scene, padded(program._replace(crops=upload(program.crops, self._device))))
 

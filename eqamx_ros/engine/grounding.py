@@ -21,7 +21,7 @@ _NAMING = (Intent.NAME, Intent.LIST, Intent.VERIFY)
 
 @dataclass(frozen=True)
 class Grounder:
-    """One sentence about one scene. `certainty` is the probability that it was read right."""
+    """Turns verdicts on one sentence into answers. `certainty` is the probability that it was read right."""
 
     solver: Solver
     scene: Scene

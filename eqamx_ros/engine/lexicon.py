@@ -16,7 +16,10 @@ _REMEMBERED = 1024  # names from questions; bounded, because the node runs for m
 
 
 class Lexicon:
-    """`known` is a network's `KnownWords`, whose rows are `names`. Other names go through the encoders."""
+    """Gives any name's text vectors.
+
+    `known` is a network's `KnownWords`, whose rows are `names`. Other names go through the encoders.
+    """
 
     def __init__(self, names: Sequence[str], known: Any, encoders: Encoders) -> None:
         self._encoders, self._device = encoders, known.detector.device
@@ -38,7 +41,7 @@ class Lexicon:
             self._known.update(zip(batch, self._encode(batch), strict=True))
 
     def words(self, names: Sequence[str]) -> Words:
-        """On the device of `known`. An empty name gives vectors of zeros."""
+        """The text vectors of `names`, on the device of `known`. An empty name gives vectors of zeros."""
         blank = tuple(map(torch.zeros_like, next(iter(self._known.values()))))
         pairs = [(self._known.get(name) or self._embed_new(name)) if name else blank for name in names]
         detector, namer = map(torch.stack, zip(*pairs, strict=True))

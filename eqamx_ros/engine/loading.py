@@ -51,7 +51,7 @@ def open_model(path: Path, device: torch.device, encoders: Path | None, eager: b
 
 
 def _mask_tower(encoders: Path | None) -> sam.MaskTower | None:
-    """The engine works without it, since an offline robot's `encoders` may be from an earlier release."""
+    """SAM 2, or None if it cannot be had: an offline robot's `encoders` may be from an earlier release."""
     try:
         with reading_encoder(find_encoder(sam.REPOSITORY, encoders)) as folder:
             return sam.load_mask_tower(folder)
@@ -130,7 +130,7 @@ def _misfit(source: Path) -> ModelError:
 
 
 def checksum(content: bytes) -> str:
-    """As `ModelConfig.checksums` holds it."""
+    """The digest of a file's `content`, in the form that `ModelConfig.checksums` holds."""
     return hashlib.sha256(content).hexdigest()
 
 

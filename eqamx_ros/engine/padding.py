@@ -14,7 +14,7 @@ _IDLE_STEP = {"op": int(Op.THINGS), "gain": 1}  # its other fields are 0
 
 
 def padded(program: ProgramTensors, least_steps: int = 0) -> ProgramTensors:
-    """The same program with idle steps, names and sets, so that a few graphs serve all programs."""
+    """`program` padded with idle steps, names and sets, so that a few graphs serve all programs."""
     count = next(each for each in STEP_COUNTS if each >= max(len(program.steps.op), least_steps))
     steps = (
         _rows(column, count, _IDLE_STEP.get(name, 0)) for name, column in program.steps._asdict().items()

@@ -11,7 +11,10 @@ from eqamx_ros.core.solid import Mask, Solid
 
 
 class AnyEngine(Protocol):
-    """`Engine` documents each method. A scene is understood only by the engine that observed it."""
+    """What the node and the commands need of an engine. `Engine` documents each method.
+
+    A scene is understood only by the engine that observed it.
+    """
 
     device: str
     backend: str

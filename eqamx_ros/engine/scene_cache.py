@@ -75,7 +75,7 @@ class SceneCache:
         return _with_things(poses, new), new
 
     def gesture_clarity(self, pictures: list[Rgb]) -> float:
-        """How clearly somebody points in any of them, 0 to 1. `perceive` does not repeat the work."""
+        """How clearly somebody points in any of the pictures, 0 to 1. `perceive` reuses this work."""
         encoded = self._encoders.patches.encode_views(pictures)
         self._glimpsed.extend((rgb.copy(), patches) for rgb, patches in zip(pictures, encoded, strict=True))
         return max(float(clarity(self._gestures.glance(patches[None]))) for patches in encoded)

@@ -91,7 +91,10 @@ def answered(
     missing: Sequence[Phrase],
     where: Whereabouts,
 ) -> str:
-    """`objects` has one entry an object. `missing` are the named things that are not there."""
+    """The sentence for a question that was answered with `value`.
+
+    `objects` has one entry an object. `missing` are the named things that are not there.
+    """
     target, second = request.target, request.second or Phrase()
     referents = [item.label for item in objects if item.role is Role.REFERENT]
     anchor = next((item.label for item in objects if item.role is Role.ANCHOR), "")
@@ -159,7 +162,7 @@ def command(request: Request, objects: Sequence[GroundedObject]) -> str:
 
 
 def measured(request: Request, metres: float, objects: Sequence[GroundedObject]) -> str:
-    """A distance or a size."""
+    """The sentence that gives a distance or a size in `metres`."""
     centimetres = max(round(metres * 100), 1)
     amount = f"{metres:.1f} metres" if metres >= 1 else f"{centimetres} centimetre{'s' * (centimetres > 1)}"
     if request.intent is Intent.SIZE:
@@ -170,29 +173,29 @@ def measured(request: Request, metres: float, objects: Sequence[GroundedObject])
 
 
 def not_found(phrase: Phrase, labels: Labels, name: str = "") -> str:
-    """Say what was looked for."""
+    """The sentence for a thing that is not there, which says what was looked for."""
     return f"I do not see {indefinite(phrase, labels, name)}."
 
 
 def too_few(phrase: Phrase, number: int) -> str:
-    """There are fewer than a command needs."""
+    """The sentence for a command that needs more of a thing than there are."""
     return f"I see only {counted(number, noun(phrase, {}))}." if number else not_found(phrase, {})
 
 
 def gone(phrase: Phrase, labels: Labels) -> str:
-    """A thing that was spoken of is out of sight."""
+    """The sentence for a thing that was spoken of and is now out of sight."""
     return (
         f"I cannot see {definite(Phrase(among=phrase.among, plural=len(phrase.among) > 1), labels)} any more."
     )
 
 
 def hidden(link: Link, labels: Labels) -> str:
-    """A place that no camera sees into."""
+    """The sentence for a place that no camera sees into."""
     return f"I cannot see what is {linked(link, labels)}."
 
 
 def elsewhere(room: str) -> str:
-    """The question is about a room that the cameras do not show."""
+    """The sentence for a question about a room that the cameras do not show."""
     return f"I do not seem to be looking at the {room}."
 
 
@@ -202,7 +205,7 @@ def unchecked(clause: str) -> str:
 
 
 def unordered(rank: int) -> str:
-    """An ordinal that says from no side where to start."""
+    """The sentence for an ordinal that says from no side where to start."""
     return f'I cannot check "{ORDINALS[rank]}" unless you say from which side, as in "from the left".'
 
 
@@ -218,7 +221,7 @@ def which(candidates: Sequence[GroundedObject]) -> str:
 
 
 def without_yes(sentence: str) -> str:
-    """The statement alone."""
+    """A sentence's statement, without the yes before it."""
     return _capital(sentence.removeprefix("Yes, "))
 
 
@@ -255,7 +258,7 @@ def _elsewhere(name: str, asked: Phrase, where: Whereabouts) -> str:
 
 
 def _subject(target: Phrase, referents: Sequence[str], labels: Labels) -> str:
-    """Such as "that cup is"."""
+    """The start of a sentence about the referents, such as "that cup is"."""
     if len(referents) > 1:
         nouns = (name if number == 1 else plural(name) for name, number in Counter(referents).items())
         return listed([f"the {each}" for each in nouns]) + " are"

@@ -92,11 +92,11 @@ class Solver:
     taught: Mapping[str, Callable[[], Tensor]] = field(default_factory=dict)
 
     def program(self, request: Request) -> Program:
-        """What `solve` runs."""
+        """The program that `solve` runs for `request`."""
         return write_program(request, {name: name in self.lexicon.vocabulary[0] for name in self.taught})
 
     def solve(self, request: Request, focus: int | None = None) -> Verdict:
-        """The object number `focus` stands in for the gesture."""
+        """Run the request's program. The object number `focus`, if given, stands in for the gesture."""
         program = self.program(request)
         tensors = self.tensors(program, focus)
         with torch.no_grad(), unprofiled():
@@ -232,7 +232,7 @@ def _all_alike(request: Request, ask: Ask, rivals: Sequence[Description]) -> boo
 
 
 def _members(chances: Tensor) -> list[int]:
-    """Those that are likelier in a set than not, the likeliest first. The set is known to have one."""
+    """The objects that are likelier in a set than not, the likeliest first. The set is known to have one."""
     ranked = chances.argsort(descending=True, stable=True).tolist()
     return ranked[: max(int((chances > 0.5).sum()), 1)]
 

@@ -12,7 +12,7 @@ _PLAINLY = 0.8
 
 
 def whereabouts(scene: Scene, verdict: Verdict, labels: Mapping[int, str]) -> Whereabouts:
-    """Of the verdict's first object. What is in doubt is left unsaid."""
+    """Where the verdict's first object is. What is in doubt is left unsaid."""
     number = verdict.objects[0].number
     view, box = next(iter(scene.pixel_boxes(number).items()))
     landmarks = {other: (name, sure) for other, (name, _, sure) in verdict.descriptions.items()}

@@ -36,21 +36,21 @@ def is_plural(noun: str) -> bool:
 
 
 def one(noun: str) -> str:
-    """With its indefinite article, if it takes one: "an apple", "scissors", "milk"."""
+    """A noun with its indefinite article, if it takes one: "an apple", "scissors", "milk"."""
     if is_floor(noun):
         return f"the {noun}"
     return noun if is_plural(noun) or noun.rpartition(" ")[2] in _UNCOUNTED else f"{article(noun)} {noun}"
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "no cups", "1 cup" and "2 pairs of scissors"."""
+    """A number with its noun, such as "no cups", "1 cup" and "2 pairs of scissors"."""
     if number and has_plural_form(noun):
         return f"{number} {'pair' if number == 1 else 'pairs'} of {noun}"
     return f"{number or 'no'} {noun if number == 1 else plural(noun)}"
 
 
 def listed(words: Sequence[str], joint: str = "and") -> str:
-    """Such as "a, b and c"."""
+    """Words as a list, such as "a, b and c"."""
     return f" {joint} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
@@ -90,14 +90,14 @@ def clauses(phrase: Phrase, labels: Labels, anchor: str = "") -> str:
 
 
 def linked(link: Link, labels: Labels, anchor: str = "") -> str:
-    """Such as "to the left of the bowl"."""
+    """A link in words, such as "to the left of the bowl"."""
     worn = link.relation in ("with", "holding", "wearing", "containing")
     words = indefinite(link.anchor, labels) if worn else definite(link.anchor, labels, anchor)
     return f"{_LINKS.get(link.relation, link.relation)} {words}"
 
 
 def definite(phrase: Phrase, labels: Labels, name: str = "") -> str:
-    """Such as "the red cups on the table"."""
+    """A phrase in words with "the", such as "the red cups on the table"."""
     if phrase.name == SOMEBODY and not phrase.links:
         return "somebody"
     if phrase.options:
@@ -110,7 +110,7 @@ def definite(phrase: Phrase, labels: Labels, name: str = "") -> str:
 
 
 def indefinite(phrase: Phrase, labels: Labels, name: str = "", anchor: str = "") -> str:
-    """Such as "a red cup on the table", "any cups" or "anything red"."""
+    """A phrase in words without "the", such as "a red cup on the table", "any cups" or "anything red"."""
     head = noun(phrase, labels, name)
     if phrase.options:
         words = listed([indefinite(each, labels) for each in phrase.options], "and" if phrase.both else "or")

@@ -26,6 +26,6 @@ class Cohort(nn.Module):
             self.register_buffer(name, torch.zeros(COHORT, width, dtype=torch.float16))
 
     def fill(self, things: Sequence[Sequence[Tensor]]) -> None:
-        """With each thing's three vectors. Rows that are left over stay zero, and resemble nothing."""
+        """Store each thing's three vectors. Rows that are left over stay zero, and resemble nothing."""
         for table, column in zip(self.buffers(), zip(*things, strict=True), strict=True):
             table[: len(things)] = torch.stack(column)

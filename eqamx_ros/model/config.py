@@ -42,7 +42,7 @@ class ModelConfig:
         write_atomically(folder / CONFIG, self.to_json())
 
     def to_json(self) -> str:
-        """The file's content."""
+        """The content of `config.json`."""
         return json.dumps(asdict(self), indent=1) + "\n"
 
     @classmethod
@@ -61,7 +61,7 @@ class ModelConfig:
 
     @classmethod
     def parse(cls, content: str | bytes, source: Path) -> "ModelConfig":
-        """`source` is the file to blame."""
+        """The config in the JSON `content`. An error names the file `source`."""
         try:
             fields = json.loads(content)
             if fields["format_version"] not in READABLE_FORMATS:

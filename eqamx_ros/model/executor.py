@@ -57,8 +57,11 @@ class _Drawn(NamedTuple):
 
 
 class Executor(nn.Module):
-    """On a GPU and for export, every step computes all the operations and keeps one, so that no value
-    decides what code runs. A CPU computes only that one."""
+    """Runs a program's steps on sets of objects, in many drawn worlds. It has no weights.
+
+    On a GPU and for export, every step computes all the operations and keeps one, so that no value decides
+    what code runs. A CPU computes only that one.
+    """
 
     draws: Tensor
 
@@ -148,7 +151,7 @@ class Executor(nn.Module):
         return self._compare(op, step, drawn, facts)
 
     def _compare(self, op: str, step: Steps, drawn: _Drawn, facts: Facts) -> Tensor:
-        """The same for the operations on pairs of objects."""
+        """The set that `Op[op]` makes, for the operations on pairs of objects. Arguments are `_run`'s."""
         source, other, apart = step.source, step.other, 1 - facts.same
         if op == "BETWEEN":
             bearings = functional.normalize(facts.spots[:, None] - facts.spots, dim=2) * apart[..., None]

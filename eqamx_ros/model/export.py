@@ -50,7 +50,7 @@ def call_programs(
 
 
 def tower_programs(towers: Towers, names: Sequence[str]) -> Iterator[tuple[str, ExportedProgram]]:
-    """Each takes a batch of uint8 pictures or of token ids."""
+    """Each named tower as a program, which takes a batch of uint8 pictures or of token ids."""
     for name in names:
         tower = towers.tower(name)
         if TOWERS[name].load_tokenizer is None:
@@ -70,7 +70,7 @@ def tower_programs(towers: Towers, names: Sequence[str]) -> Iterator[tuple[str, 
 def write_programs(
     out: Path, programs: Iterator[tuple[str, ExportedProgram]], texts: Mapping[str, str]
 ) -> None:
-    """One at a time, since together they are large. The texts come last."""
+    """Save the programs into `out`, one at a time since together they are large, and then the texts."""
     for name, program in programs:
         with atomic_path(out / f"{name}.pt2") as partial, partial.open("wb") as file:
             torch.export.save(program, file)

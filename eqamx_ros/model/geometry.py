@@ -24,7 +24,7 @@ class ViewFeatures(nn.Module):
         self.views, self.eye, self.knuckle, self.fingertip = len(VIEWS), EYE, KNUCKLE, FINGERTIP
 
     def forward(self, gesture: Gesture, view: Tensor) -> Tensor:
-        """`view` (batch,) indexes VIEWS."""
+        """The features (batch, VIEW_FEATURES) of a batch of gestures. `view` (batch,) indexes VIEWS."""
         there = gesture.presence.sigmoid()
         origins = torch.stack([there[:, self.knuckle], there[:, self.eye]], 1)
         length = gesture.directions.norm(2, -1, True)
@@ -57,7 +57,10 @@ def describe_boxes(boxes: Tensor, facts: BoxFacts) -> Tensor:
 
 
 class Geometry(nn.Module):
-    """Sees no pixels, so it learns from unrendered worlds as well as rendered ones."""
+    """Estimates where each box's thing stands, from the boxes of its view and the speaker.
+
+    It sees no pixels, so it learns from unrendered worlds as well as rendered ones.
+    """
 
     def __init__(self, width: int = 48) -> None:
         super().__init__()

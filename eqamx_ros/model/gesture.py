@@ -61,7 +61,7 @@ class GestureReader(nn.Module):
         self.setting = nn.Sequential(nn.Linear(6 * width, width), nn.GELU(), nn.Linear(width, SETTING_DIM))
 
     def forward(self, patches: Tensor) -> SpeakerMaps:
-        """Read (batch, PATCH_DIM, rows, columns)."""
+        """The speaker's maps, from patch features (batch, PATCH_DIM, rows, columns)."""
         hidden = self.entry(patches)
         person = self.person(hidden)[:, 0]  # from each patch alone, so that it hugs the outline
         for block in self.blocks:

@@ -26,7 +26,10 @@ class CropCues(NamedTuple):
 
 
 class NameCheck(nn.Module):
-    """Takes and gives what `NameFit` gives: `fits` (names, SHORTLIST) and `counts` (names, SHORTLIST + 1)."""
+    """Revises what `NameFit` makes of a name, by SigLIP's look at the doubtful objects' crops.
+
+    It takes and gives `fits` (names, SHORTLIST) and `counts` (names, SHORTLIST + 1).
+    """
 
     def __init__(self, thresholds: Thresholds, width: int = 24) -> None:
         super().__init__()
@@ -42,7 +45,7 @@ class NameCheck(nn.Module):
         return torch.zeros_like(fits).scatter(1, places, (doubt > self.least_doubt).to(fits.dtype))
 
     def cues(self, fits: Tensor, counts: Tensor, crops: Tensor, names: Tensor, known: Tensor) -> CropCues:
-        """`crops` (names, SHORTLIST, LOOK_DIM) is 0 where none was cut.
+        """How `names` score on `crops` (names, SHORTLIST, LOOK_DIM), which is 0 where none was cut.
 
         `names` are the namer's vectors of those asked, and `known` of those that the model carries.
         """
@@ -65,7 +68,7 @@ class NameCheck(nn.Module):
         return CropCues(checked, torch.stack(cues, -1))
 
     def forward(self, fits: Tensor, counts: Tensor, crops: CropCues) -> tuple[Tensor, Tensor]:
-        """Both are unchanged for a name with nothing `checked`."""
+        """The revised `fits` and `counts`. Both are unchanged for a name with no crop `checked`."""
         lifts = (self.direct(crops.crop_cues) + self.lifts(crops.crop_cues)) * crops.checked[..., None]
         before, after = _log_set_odds(torch.stack([fits, fits + lifts[..., 1]])).unbind(0)
         return fits + lifts[..., 0], (counts + after - before).log_softmax(1)

@@ -40,7 +40,10 @@ class NameShortlist(nn.Module):
     def forward(
         self, scene: SceneObjects, words: Words, levels: tuple[Tensor, Tensor], known: Tensor
     ) -> NameCues:
-        """`levels` is from `KnownWords.levels`, and `known` is `KnownWords.namer`."""
+        """The objects of `scene` that each of `words` may fit, with how it scores on them.
+
+        `levels` is from `KnownWords.levels`, and `known` is `KnownWords.namer`.
+        """
         rivals, sightings, invalid = scene.rivals, scene.sightings, ~scene.valid
         detected = (words.detector @ scene.vectors.T + scene.offsets).masked_fill(invalid, -20)
         looked = (words.namer @ scene.looks.T * self.look_scale).masked_fill(invalid, -20)

@@ -307,7 +307,7 @@ def _by_camera(values: Tensor, members: Tensor) -> Tensor:
 
 
 def _by_view(values: Tensor, members: Tensor, slots: Tensor) -> Tensor:
-    """The same, with or without channels, and with a column for each of VIEWS."""
+    """From (cameras, boxes, ...) to (objects, VIEWS, ...), with zeros where a view is blind."""
     if values.dim() == 2:
         return _by_camera(values[..., None], members)[..., 0] @ slots
     return slots.T @ _by_camera(values, members)

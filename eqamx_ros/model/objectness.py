@@ -15,7 +15,7 @@ _CUES = 13
 
 
 class BoxFacts(NamedTuple):
-    """Each field is (batch, boxes)."""
+    """Logits of what each box shows. Each field is (batch, boxes)."""
 
     thing: Tensor  # logit that it is the one box of a thing at hand: what "how many things" counts
     whole: Tensor  # logit that it is the one box of anything whole, a person or the furniture too
@@ -37,7 +37,11 @@ class Objectness(nn.Module):
     def forward(
         self, boxes: Tensor, half_size: Tensor, person_cover: Tensor, rivals: Rivals, kinds: Tensor
     ) -> BoxFacts:
-        """The first three are batches of `Detections`' fields, and `kinds` (batch, n, KIND_DIM) are codes."""
+        """The facts of each box of a batch of views.
+
+        `boxes`, `half_size` and `person_cover` are fields of `Detections`, and `kinds` (batch, n, KIND_DIM)
+        are codes.
+        """
         score = torch.maximum(rivals.best, rivals.body)
         lead = (score - score.topk(5).values.mean(1, keepdim=True)) / 2
         sides = (boxes[..., 2:] - boxes[..., :2]).clamp_min(1e-3).log()

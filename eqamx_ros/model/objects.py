@@ -69,7 +69,7 @@ class SceneObjects(NamedTuple):
 
 
 def pick_sightings(sightings: Sightings, objects: Tensor) -> Sightings:
-    """Those of some objects. Indices of shape (batch, n) give a batch."""
+    """The sightings of the `objects` with these indices. Indices of shape (batch, n) give a batch."""
     return Sightings(
         sightings.seen[objects],
         sightings.boxes[objects],

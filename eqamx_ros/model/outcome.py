@@ -100,7 +100,7 @@ class Tally(nn.Module):
     def forward(
         self, worlds: Worlds, facts: Facts, question: Question, stated: Tensor, objects: Tensor
     ) -> Tallied:
-        """`stated` stands in for `question.side`."""
+        """What the `worlds` say of `question`, whose side is replaced by `stated`."""
         verifying, whose = question.ask[0] == self.verify, question.ask[0] == self.whose
         sided = question.sided[0] > 0
         fitting, target = _set(worlds, question.fitting), _set(worlds, question.target)
@@ -197,7 +197,7 @@ class Tally(nn.Module):
         return torch.stack([1 - side, side]).float()
 
     def _count(self, by_number: Tensor) -> tuple[Tensor, Tensor]:
-        """It is 0 just when "is there" says no."""
+        """The count to answer with, from the probability of each. It is 0 just when "is there" says no."""
         some = torch.cat([by_number[1:2], by_number[2:] * self.plural])
         some = functional.normalize(some, p=1.0, dim=0) * (1 - by_number[0])
         none = by_number[0] >= 0.5

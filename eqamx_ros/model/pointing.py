@@ -42,14 +42,17 @@ def likeliest_wholes(facts: BoxFacts, count: int) -> Tensor:
 
 
 def pick_facts(facts: BoxFacts, kept: Tensor) -> BoxFacts:
-    """Those of the boxes (batch, k)."""
+    """The facts of the boxes with the indices `kept` (batch, k)."""
     return BoxFacts(
         pick(facts.thing, kept), pick(facts.whole, kept), pick(facts.person, kept), pick(facts.lead, kept)
     )
 
 
 class Pointing(nn.Module):
-    """Sees boxes and rays but no pixels, so it learns from made-up gestures in real clutter."""
+    """Chooses the box that a gesture means.
+
+    It sees boxes and rays but no pixels, so it learns from made-up gestures in real clutter.
+    """
 
     def __init__(self, width: int = 48) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ PERSPECTIVES = (None, *Perspective)
 
 
 class Reading(NamedTuple):
-    """Logits. The trained weights depend on the order of each set of values."""
+    """The reader's logits. The trained weights depend on the order of each set of values."""
 
     intent: Tensor  # (batch, Intent)
     perspective: Tensor  # (batch, PERSPECTIVES)
@@ -51,7 +51,7 @@ class QuestionReader(nn.Module):
         self.roles, self.scopes = nn.Linear(width, len(ROLES)), nn.Linear(width, len(SCOPES))
 
     def forward(self, features: Tensor, mask: Tensor) -> Reading:
-        """`features` is (batch, tokens, features). `mask` is False for the padding on the right."""
+        """Read `features` (batch, tokens, features). `mask` is False for the padding on the right."""
         position = torch.ones_like(mask).cumsum(1) - 1
         reverse = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position).unsqueeze(2)
         tokens = self.embed(features)

@@ -103,7 +103,7 @@ class Recognition:
 
 @dataclass(frozen=True)
 class Settings:
-    """All of them, by topic."""
+    """The numbers of a model that no gradient sets, by topic."""
 
     budget: Budget = field(default_factory=Budget)
     close_ups: CloseUps = field(default_factory=CloseUps)
@@ -115,7 +115,7 @@ class Settings:
 
     @classmethod
     def parse(cls, saved: Mapping[str, Mapping[str, Any]]) -> "Settings":
-        """From what `asdict` made of it. Raises KeyError, TypeError or ValueError if that is damaged."""
+        """The settings that `asdict` made `saved` of. Raises KeyError, TypeError or ValueError on damage."""
         kinds: dict[str, Any] = {topic.name: topic.type for topic in fields(cls)}
         topics = {}
         for topic, numbers in dict(saved).items():

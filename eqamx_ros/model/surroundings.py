@@ -16,7 +16,7 @@ DEPTH_CUES, DEPTH_PAIR_CUES = 10, 10
 
 
 class Surroundings(NamedTuple):
-    """Every field has a leading axis of the cameras."""
+    """What the places need to know of each picture. Every field has a leading axis of the cameras."""
 
     view: Tensor  # each camera's index into VIEWS
     half_size: Tensor  # (2,) of its picture, in picture units
@@ -136,7 +136,7 @@ def _known(points: Tensor) -> Tensor:
 
 
 def _quantile(points: Tensor, share: float) -> Tensor:
-    """Of each coordinate over the known points of (..., k, 3); 0 if there are none."""
+    """The `share` quantile of each coordinate, over the known points of (..., k, 3); 0 if there are none."""
     known = _known(points)
     count = known.sum(-1)[..., None, None]
     ranked = points.masked_fill(~known[..., None], 1e4).sort(-2).values

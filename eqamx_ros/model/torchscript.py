@@ -33,7 +33,7 @@ def to_torchscript(network: nn.Module) -> bytes:
 
 
 def write_torchscript(network: nn.Module, target: Path | IO[bytes], texts: Mapping[str, str]) -> None:
-    """The same into a file, with `texts` as its extra files."""
+    """Write a network as TorchScript into the file `target`, with `texts` as its extra files."""
     whole = io.BytesIO()
     with _undeprecated():
         torch.jit.save(torch.jit.script(network.eval()), whole, dict(texts))

@@ -38,7 +38,7 @@ def is_human(name: str) -> bool:
 
 
 class Words(NamedTuple):
-    """Some names. In a batch, each field has a leading axis."""
+    """The text vectors of some names. In a batch, each field has a leading axis."""
 
     detector: Tensor  # (names, TEXT_DIM) unit vectors
     namer: Tensor  # (names, LOOK_DIM) unit vectors
@@ -82,7 +82,7 @@ class KnownWords(nn.Module):
         self.register_buffer("typical_looks", torch.zeros(TYPICAL_BOXES, LOOK_DIM))
 
     def forward(self, vectors: Tensor, offsets: Tensor, looks: Tensor) -> Rivals:
-        """The arguments are the fields of `Detections` or `SceneObjects` of those names."""
+        """How well the carried names fit each box, from those fields of `Detections` or `SceneObjects`."""
         detected = vectors @ self.detector.T + offsets[..., None]
         looked = looks @ self.namer.T * self.look_scale
         things = detected[..., self.body_names :]

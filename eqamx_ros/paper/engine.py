@@ -93,7 +93,7 @@ class PaperEngine:
         previous: PaperScene | None = None,
         thorough: Collection[str] = (),
     ) -> PaperScene:
-        """As `Engine.observe`. It has no object to place by `depth`, and no more `thorough` look."""
+        """Perceive pictures as `Engine.observe` does. `depth` and `thorough` go unused."""
         if previous is not None:
             _check_scene("previous", previous)
         frames, sights, pictures = {}, {}, checked_images(images)
@@ -120,16 +120,16 @@ class PaperEngine:
         raise InputError("the paper's models cannot be shown an object; load a grounded model")
 
     def forget(self, name: str) -> bool:
-        """It has been taught nothing."""
+        """Always False, since it cannot be taught an object."""
         return False
 
     def gesture_clarity(self, images: Mapping[str, Rgb]) -> float:
-        """It reads no gesture, so no earlier frame is ever clearer than the newest."""
+        """Always 1: it reads no gesture, so no earlier frame is ever clearer than the newest."""
         checked_images(images)
         return 1.0
 
     def needs_gesture(self, question: str, *, after: Answer | None = None) -> bool:
-        """For the same reason, no question gains from looking back."""
+        """Always False: it reads no gesture, so no question gains from looking back."""
         check_question(question)
         return False
 

@@ -23,7 +23,7 @@ _LEAST_SPREAD = 0.1  # of the mean spread: a feature that barely varied in train
 
 
 class Standardizer(nn.Module):
-    """Frozen embeddings of like scenes differ little, so their common part is taken out."""
+    """Takes the common part out of frozen embeddings, which differ little between like scenes."""
 
     mean: Tensor
     spread: Tensor
@@ -37,7 +37,7 @@ class Standardizer(nn.Module):
         return (embeddings - self.mean) / self.spread
 
     def fit(self, embeddings: Tensor) -> None:
-        """Measure (..., dim). Embeddings that do not vary, or none, change nothing."""
+        """Measure the mean and spread of (..., dim). Embeddings that do not vary, or none, change nothing."""
         rows = embeddings.flatten(0, -2).float()
         if len(rows) > 1 and (spread := rows.std(0)).any():
             self.mean.copy_(rows.mean(0))
@@ -45,7 +45,10 @@ class Standardizer(nn.Module):
 
 
 class PaperNetwork(nn.Module):
-    """No weight belongs to one view, so it takes any number of them. `answers` lists each task's."""
+    """VQ-Fusion with a head for each task, whose possible `answers` are listed by task.
+
+    No weight belongs to one view, so it takes any number of them.
+    """
 
     temperatures: Tensor
 

@@ -36,7 +36,7 @@ _CALL_QUEUE = 1000  # ROS keeps ten unread calls by default, and drops the rest 
 
 
 class EqaNode(LifecycleNode):
-    """Configuring loads the model in the background, and activating subscribes.
+    """The lifecycle node. Configuring loads the model in the background, and activating subscribes.
 
     It needs a single-threaded executor: Humble crashes when a subscription is destroyed under any other.
     """

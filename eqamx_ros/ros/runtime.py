@@ -11,7 +11,7 @@ _SWITCH_INTERVAL = 0.001  # seconds for which the executor's thread may keep an 
 
 
 def prepare_process() -> None:
-    """Call it before any thread is started, and before torch is imported."""
+    """Set the process up for the node. Call it before any thread is started, and before torch is imported."""
     # Torch's threads would spin while they wait for each other. Beside the cameras' callbacks one of them
     # often has no core, and a question's thousands of small steps then take seconds.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -20,7 +20,7 @@ def prepare_process() -> None:
 
 
 def import_engine() -> None:
-    """Torch's many objects last for good. Searching them for garbage would slow the start and answers."""
+    """Import the engine, and exempt torch's many lasting objects from the slow search for garbage."""
     if "torch" in sys.modules:
         return
     gc.disable()

@@ -48,7 +48,7 @@ class Frame:
 
     @functools.cached_property
     def size(self) -> int:
-        """Bytes."""
+        """The message's size in bytes."""
         return len(self.message.data)
 
     @functools.cached_property

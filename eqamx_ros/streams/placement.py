@@ -39,7 +39,7 @@ class PlacedBox:
         )
 
     def moved(self, frame: str, matrix: Floats) -> "PlacedBox":
-        """The same box in the `frame` to which the (4, 4) `matrix` takes points."""
+        """This box in the `frame` to which the (4, 4) `matrix` takes points."""
         turn, shift = matrix[:3, :3], matrix[:3, 3]
         center, points = turn @ self.center + shift, self.points @ turn.T + shift
         return PlacedBox(self.item, frame, center, turn @ self.axes, self.extent, points)

@@ -16,7 +16,10 @@ SETTLED = 5 * SECOND
 
 
 class Prefetcher:
-    """A view in motion is left alone: whatever was found in it would be stale by the question."""
+    """Perceives a view that has come to rest, ahead of any question.
+
+    A view in motion is left alone: whatever was found in it would be stale by the question.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -25,11 +28,14 @@ class Prefetcher:
         self._latest = Moment({})
 
     def notice(self, present: Moment) -> None:
-        """Call it every PERIOD, from any thread, so that a thorough look can give way to a new gesture."""
+        """Note the newest frames, so that a thorough look can give way to a new gesture.
+
+        Call it every PERIOD, from any thread.
+        """
         self._latest = present
 
     def watch(self, present: Moment) -> None:
-        """Call it every PERIOD, from the session's thread."""
+        """Perceive what has come to rest. Call it every PERIOD, from the session's thread."""
         with suppress(Exception):  # a question about these frames will meet the same failure, and report it
             self._watch(present)
 

@@ -32,7 +32,7 @@ class TransformError(InputError):
 
 
 class _NotYetError(TransformError):
-    """Later samples might still relate them."""
+    """Two frames cannot be related yet, but later samples might relate them."""
 
 
 @dataclass

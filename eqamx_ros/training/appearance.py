@@ -121,7 +121,10 @@ def _appearance(found: Detections) -> Table:
 
 
 class AppearanceTraining(StageTraining):
-    """A batch is rendered things and rendered views; with photographs, then their views and their things."""
+    """Trains the codes and the objectness.
+
+    A batch is rendered things and rendered views; with photographs, then their views and their things.
+    """
 
     weight_decay = 0.1
     names: Tensor
@@ -198,7 +201,7 @@ class AppearanceTraining(StageTraining):
 
 
 def _contrast(codes: Tensor, present: Tensor) -> Tensor:
-    """One thing in two views should get like codes, and two things unlike ones."""
+    """A contrastive loss: one thing in two views should get like codes, and two things unlike ones."""
     unit = functional.normalize(codes, dim=-1).transpose(0, 1)
     logits = unit @ unit.roll(1, 0).transpose(1, 2) * 10
     return masked_mean(-logits.log_softmax(2).diagonal(dim1=1, dim2=2), present.T & present.T.roll(1, 0))

@@ -36,7 +36,7 @@ def mirror_half(table: Table) -> Table:
 
 
 def blur_facts(table: Table) -> Table:
-    """Objectness was trained on these very boxes, and will be less right about new ones."""
+    """The table with noise on its box facts, since objectness is less right about new boxes."""
     error = torch.randn_like(table["thing"]) * torch.rand_like(table["thing"][:, :1]) * 1.5
     return table | {"thing": table["thing"] + error, "whole": table["whole"] + error}
 
@@ -106,7 +106,7 @@ def _move_speaker(table: Table, old_target: Tensor, photos: Table, aimed: Tensor
 
 
 def _misread(table: Table) -> None:
-    """The readers were trained on rendered people, and err more on real ones."""
+    """Add errors to a table's gestures, since the readers err more on real people than on rendered."""
     table["directions"] = table["directions"] + torch.cat(
         [_noise(table, 0.07, 2, 2), _noise(table, 0.4, 2, 1)], 2
     )

@@ -39,7 +39,7 @@ def render_labels(example: Example, name: str) -> Table:
 
 
 def photo_labels(example: Example, name: str, words: KnownWords, classes: Tensor) -> Table:
-    """The same for a photograph, whose labelled `classes` have these detector vectors.
+    """The targets of `BoxFacts` for a photograph, whose labelled `classes` have these detector vectors.
 
     Only those classes are labelled, so a box on something else is no background. A box is known to be no
     whole thing only where the labels speak: it overlaps a labelled thing poorly, it is a limb, or the

@@ -92,7 +92,7 @@ def calibration_table(judged: Iterable[tuple[Trial, Verdict]]) -> Table:
 
 
 class CalibrationTraining(StageTraining):
-    """A batch is one table of outcomes."""
+    """Trains `Calibration`. A batch is one table of outcomes."""
 
     weight_decay = 0.3
 

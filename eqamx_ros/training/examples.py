@@ -50,7 +50,7 @@ class LabelledView:
 
     @property
     def detections(self) -> Detections:
-        """As the network takes them."""
+        """The stored detections, in the precision that the network takes."""
         return Detections(*(part.float() if part.is_floating_point() else part for part in self.stored))
 
 
@@ -66,7 +66,7 @@ class Example:
 
 
 def group_photos(photos: Sequence[Photo]) -> Iterator[list[Photo]]:
-    """Most alone, and some in twos and threes, so that every share of the budget of patches is trained on."""
+    """The photographs as scenes of one, two or three views, to meet every share of the patches."""
     rest = iter(photos)
     for cameras in cycle(_CAMERAS):
         if not (group := list(islice(rest, cameras))):

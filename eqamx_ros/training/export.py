@@ -43,7 +43,7 @@ def write_network(out: Path, config: ModelConfig, network: Network) -> None:
 
 
 def write_files(out: Path, config: ModelConfig, files: Mapping[str, bytes]) -> None:
-    """The config comes last, so a folder that has one is complete."""
+    """Write a model's files into `out`. The config comes last, so a folder that has one is complete."""
     for name, content in files.items():
         write_atomically(out / name, content)
     replace(config, checksums={name: checksum(content) for name, content in files.items()}).write(out)

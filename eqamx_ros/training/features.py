@@ -61,7 +61,7 @@ class FeatureCache:
         return self._kept(f"practice-{index:06d}", self._practice(index))
 
     def casual(self, index: int) -> list[Features]:
-        """The same from a casual world. Close-ups cost least, so its further shots give only those."""
+        """Gesture samples from a casual world. Close-ups cost least, so its further shots give only those."""
         return self._kept(f"casual-{index:06d}", self._casual(index))
 
     def studio(self, subject: str, records: Sequence[SceneRecord], index: int) -> list[Features]:
@@ -79,7 +79,7 @@ class FeatureCache:
         )
 
     def _kept(self, name: str, views: Iterator[Features]) -> list[Features]:
-        """`views` is run only if there is no file of that name yet."""
+        """The features in the file `name`. Only if there is none is `views` run, and stored."""
         path = self._folder / f"{name}.safetensors"
         if not path.exists():
             _store(path, list(views))
@@ -119,7 +119,7 @@ class FeatureCache:
 
 
 def _dimmed(rgb: Rgb, rng: np.random.Generator) -> Rgb:
-    """Real rooms are darker than ours, and dark sleeves lose their folds."""
+    """A render made darker, as real rooms are, so that dark sleeves lose their folds."""
     curve = np.linspace(0, 1, 256) ** rng.uniform(0.9, 1.7) * rng.uniform(0.75, 1.0)
     return np.asarray((curve * 255).astype(np.uint8)[rgb])
 

@@ -33,7 +33,10 @@ class BoxTables(NamedTuple):
 
 @torch.no_grad()
 def box_tables(network: Network, examples: Sequence[Example]) -> BoxTables:
-    """Dropout stays on, so that the network is about as unsure of these views as it will be of new ones."""
+    """The examples' boxes with their facts.
+
+    Dropout stays on, so that the network is about as unsure of these views as it will be of new ones.
+    """
     rendered, targets = [], []
     for part in (network.vq_fusion, network.objectness):
         part.train()
@@ -79,7 +82,7 @@ def _inputs(table: Table) -> tuple[Tensor, BoxFacts, Gesture, Tensor]:
 
 
 class GeometryTraining(StageTraining):
-    """A batch is imagined views, then rendered ones."""
+    """Trains `Geometry`. A batch is imagined views, then rendered ones."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         table = mirror_half(joined(batch))
@@ -99,8 +102,11 @@ class GeometryTraining(StageTraining):
 
 
 class PointingTraining(StageTraining):
-    """A batch is imagined views and rendered ones; with photographs, then more imagined ones, whose gestures
-    are moved into the photographs of the last table."""
+    """Trains `Pointing`.
+
+    A batch is imagined views and rendered ones; with photographs, then more imagined ones, whose gestures are
+    moved into the photographs of the last table.
+    """
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         tables = batch[:2] + ([aim_at_photos(*batch[2:])] if batch[2:] else [])

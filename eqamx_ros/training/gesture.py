@@ -79,7 +79,7 @@ def rendered_losses(reader: nn.Module, table: Table, emphasis: Emphasis) -> dict
 
 
 class GestureTraining(StageTraining):
-    """A batch is one or two tables: whole views, then close-ups."""
+    """Trains the gesture reader. A batch is one or two tables: whole views, then close-ups."""
 
     weight_decay, emphasis = 0.08, ON_VIEWS
 
@@ -92,6 +92,6 @@ class GestureTraining(StageTraining):
 
 
 class DetailTraining(GestureTraining):
-    """A batch is one table of hands or of faces."""
+    """Trains the hand reader or the face reader. A batch is one table of hands or of faces."""
 
     emphasis = ON_DETAILS

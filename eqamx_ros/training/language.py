@@ -48,7 +48,7 @@ def _loss(logits: Tensor, labels: Tensor) -> Tensor:
 
 
 class _Shuffled:
-    """The same batches in a new order on every pass."""
+    """Goes through a list of batches, in a new order on every pass."""
 
     def __init__(self, batches: list[Batch], rng: np.random.Generator) -> None:
         self._batches, self._rng = batches, rng

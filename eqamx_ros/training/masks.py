@@ -82,7 +82,7 @@ class MaskExamples:
         return self._cached(record.image_path(view).read_bytes(), rows)
 
     def of_photo(self, photo: Photo) -> Table:
-        """Its larger boxes, each as it is, and again mirrored and as if from afar."""
+        """A photograph's larger boxes with SAM's masks: as they are, and mirrored as if from afar."""
         chosen = [
             at
             for at, name in enumerate(photo.names)

@@ -41,7 +41,7 @@ def matching_table(network: Network, examples: Sequence[Example]) -> Table:
 
 
 class MatchingTraining(StageTraining):
-    """A batch is one table of view pairs."""
+    """Trains `Matcher`. A batch is one table of view pairs."""
 
     def losses(self, batch: list[Table]) -> dict[str, Tensor]:
         (table,) = batch

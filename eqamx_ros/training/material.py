@@ -90,7 +90,7 @@ class Material:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """On the CPU, with the default vocabulary."""
+        """The names' text vectors, on the CPU and with the default vocabulary."""
         lexicon = Lexicon(self.names, self.network.words, self.encoders)
         lexicon.use(default_vocabulary())
         lexicon.learn(self.classes)
@@ -104,7 +104,7 @@ class Material:
 
     @cached_property
     def photographs(self) -> list[Example]:
-        """The same of the photographs, in an order that has nothing to do with what they show."""
+        """The photographs as the readers and encoders see them, in an order unrelated to what they show."""
         examples = self._viewed(Viewer.photos, list(group_photos(self.photos)))
         return [examples[at] for at in np.random.default_rng(self.recipe.seed).permutation(len(examples))]
 
@@ -116,12 +116,12 @@ class Material:
 
     @property
     def examples(self) -> list[Example]:
-        """Both kinds, but for those that are held out."""
+        """The renders and the photographs that are not held out."""
         return [*self.learnt_renders, *self._learnt(self.photographs)]
 
     @cached_property
     def asker(self) -> NameAsker:
-        """Of names that fit the photographs' classes."""
+        """Draws present and absent names, for the photographs from among their classes."""
         return NameAsker(self.classes, self._learnt(self.photographs))
 
     @cached_property

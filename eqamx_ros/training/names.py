@@ -97,7 +97,7 @@ def name_check_table(
     rng: np.random.Generator,
     scenes: Iterable[Perceived],
 ) -> Table:
-    """The same rows as the finished `name_fit` judges them, with the crops that it asks for."""
+    """One row a name asked of a scene, as the finished `name_fit` judges it, with its crops."""
     tables = []
     for scene in scenes:
         present, absent = asker.ask(scene, rng)
@@ -126,7 +126,7 @@ def _truth(scene: Perceived, present: list[str], absent: list[str], cues: NameCu
 
 
 class NameFitTraining(StageTraining):
-    """A batch is the rows of renders, then any of photographs."""
+    """Trains `NameFit`. A batch is the `name_fit_table` rows of renders, then any of photographs."""
 
     weight_decay = 0.05
 
@@ -137,7 +137,7 @@ class NameFitTraining(StageTraining):
 
 
 class NameCheckTraining(StageTraining):
-    """The same of `name_check_table`."""
+    """Trains `NameCheck`. A batch is the `name_check_table` rows of renders, then any of photographs."""
 
     weight_decay = 0.05
 
@@ -194,7 +194,7 @@ def _named_objects(scenes: Sequence[Perceived], names: Sequence[str]) -> Iterato
 
 
 class NamingTraining(StageTraining):
-    """A batch has a table for each list of names in `choices`."""
+    """Trains `Naming`. A batch has a table for each list of names in `choices`."""
 
     weight_decay = 0.0
 

@@ -56,7 +56,7 @@ class Perceived:
         return things, prime
 
     def crop_looks(self, encoders: Encoders, wanted: Mapping[int, int]) -> Tensor:
-        """As `CropClassifier.looks`, on the CPU."""
+        """(n, LOOK_DIM) on the CPU for n objects' numbers, each the mean over so many of its crops."""
         crops = (self._crops(number)[:most] for number, most in wanted.items())
         return torch.stack([encoders.crop_looks(own).mean(0).cpu() for own in crops])
 

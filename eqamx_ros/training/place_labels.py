@@ -74,7 +74,7 @@ class Boxes:
 
 
 def photo_placements(found: Boxes, labelled: Boxes) -> Placements:
-    """Of the detector's boxes, given all of the photograph's labelled ones."""
+    """The places of the detector's boxes, by rules over all of the photograph's labelled ones."""
     count, corners = len(found.kinds), found.corners
     pairs, states = np.full((count, count, len(PLACEMENTS)), UNKNOWN), np.full((count, len(STATES)), UNKNOWN)
     inside, near_people = _inside(corners, corners), _gaps(corners, labelled.corners) < _APART

@@ -32,7 +32,7 @@ _SHARPNESS = (0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0)
 
 
 def fill_traits(traits: Traits, texts: Tensor) -> None:
-    """From `USUAL`, whose names have these detector vectors."""
+    """Fill in the `traits` of the names in `USUAL`, whose detector vectors are `texts`."""
     kinds = functional.one_hot(
         torch.tensor([KINDS.index(usual.kind) for usual in USUAL.values()]), len(KINDS)
     )
@@ -65,7 +65,7 @@ class Photographs:
         self._traits = {name: row / row[: len(KINDS)].sum().clamp_min(0.5) for name, row in named.items()}
 
     def fit_sharpness(self) -> None:
-        """Choose the one under which the labelled kinds are likeliest."""
+        """Set the traits' sharpness to that under which the labelled kinds are likeliest."""
         traits = self._places.traits
         vectors = torch.cat([view.stored.vectors[view.best].float() for _, view in self._views])
         truth = torch.cat([self._named(example)[view.shows[view.best]] for example, view in self._views])
@@ -117,7 +117,7 @@ class Photographs:
         return torch.stack([*(self._traits[name] for name in example.names), nothing])
 
     def _boxes(self, example: Example, view: LabelledView) -> tuple[Boxes, Boxes]:
-        """Those of the detector, and the labelled ones."""
+        """The detector's boxes of a view, and the labelled ones."""
         found, photo = view.detections, self._photos[view.path]
         # An example may be of several photographs, whose things follow one another.
         own = np.flatnonzero((view.truth[:, 2:] > -found.half_size.numpy()).any(1))

@@ -40,7 +40,9 @@ def prepare_places(
     photos: Sequence[Photo],
     texts: Callable[[Sequence[str]], Tensor],
 ) -> tuple["PlaceTraining", Iterator[list[Table]]]:
-    """`homes` has rows of `imagine_home`, and `examples` are of the `photos`, if there are any.
+    """The `places` stage's training and batches.
+
+    `homes` has rows of `imagine_home`, and `examples` are of the `photos`, if there are any.
 
     `texts` gives the detector's vectors of names.
     """
@@ -77,7 +79,10 @@ def prepare_places(
 
 
 class PlaceTraining(StageTraining):
-    """A batch has tables of homes and of any photographs to learn from, then the same to calibrate on."""
+    """Trains `Places`.
+
+    A batch has tables of homes and of any photographs to learn from, then the same to calibrate on.
+    """
 
     footing: Tensor
     touch: Tensor

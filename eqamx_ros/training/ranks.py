@@ -23,7 +23,7 @@ _MEETING_PLACE = ("MASTER_ADDR", "MASTER_PORT", "NODE_RANK")
 
 
 class Ranks:
-    """With several devices, this starts the command again for each further one, and waits for them all.
+    """The processes of a run. With several devices, it starts the command again for each further one.
 
     From then on every process must call the same methods in the same order.
     """

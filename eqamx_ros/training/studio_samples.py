@@ -51,7 +51,7 @@ def hand_samples(backdrops: Sequence[Rgb], encoder: PatchEncoder, rng: np.random
 
 
 def face_samples(backdrops: Sequence[Rgb], encoder: PatchEncoder, rng: np.random.Generator) -> Table:
-    """The same from one face."""
+    """Features and targets from one person's face."""
     return _table(_face_shots(rng), backdrops, encoder, rng)
 
 

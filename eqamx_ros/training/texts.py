@@ -22,7 +22,10 @@ def default_vocabulary() -> tuple[str, ...]:
 
 
 def carried_names() -> list[str]:
-    """Those of a new model. The classes of its photographs are not added, or they would be known best."""
+    """The names that a new model carries.
+
+    The classes of its photographs are not added, or they would be known best.
+    """
     return list(dict.fromkeys((*BODY_NAMES, *default_vocabulary(), *CATEGORIES, *OTHER_NAMES)))
 
 

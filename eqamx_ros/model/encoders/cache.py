@@ -29,7 +29,10 @@ class EncoderCache:
         self._recent: deque[tuple[str, Tensor]] = deque(maxlen=_REMEMBERED)
 
     def around(self, tower: Tower, side: int = _TEST_CARD) -> Tower:
-        """A tower is known by what it makes of a test card, so other weights or precision miss the cache."""
+        """`tower` with its results cached.
+
+        A tower is known by what it makes of a test card, so other weights or precision miss the cache.
+        """
         card = np.random.default_rng(0).integers(256, size=(side, side, 3), dtype=np.uint8)
         marks = (tower([card])[0].flatten()[:_MARKS] * 1000).round().long()
         return partial(self._features, tower, _digest(marks.numpy())[:12])

@@ -29,12 +29,12 @@ class PatchTower(PictureTower):
 
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """(batch, rows, columns, PATCH_DIM)."""
+        """The patches' features (batch, rows, columns, PATCH_DIM), from the stack's tokens."""
         return self.norm(tokens[:, 1:]).unflatten(1, (rows, -1))
 
 
 def load_patch_tower(folder: Path) -> PatchTower:
-    """With the published weights."""
+    """DINOv2, with the published weights in `folder`."""
     return checkpoints.load_published(PatchTower, folder, _translate)
 
 

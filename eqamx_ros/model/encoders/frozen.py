@@ -103,11 +103,11 @@ class Encoders:
         return self._crop_graphs(as_batch(squares + squares[:1] * spare))[: len(crops)]
 
     def detector_texts(self, names: Sequence[str]) -> Tensor:
-        """Unit vectors (names, TEXT_DIM) on the device."""
+        """The detector's unit vectors of `names`, (names, TEXT_DIM), on the device."""
         return self._read_names([caption(name) for name in names])
 
     def namer_texts(self, names: Sequence[str]) -> Tensor:
-        """Unit vectors (names, LOOK_DIM) on the device."""
+        """The namer's unit vectors of `names`, (names, LOOK_DIM), on the device."""
         return self._read_captions([f"{caption(name)}." for name in names])
 
     def texts(self, names: Sequence[str]) -> list[Tensor]:
@@ -115,11 +115,11 @@ class Encoders:
         return self._together(partial(self.detector_texts, names), partial(self.namer_texts, names))
 
     def load_text_towers(self) -> None:
-        """Now, and not at the first new name."""
+        """Load the text encoders now, so that the first new name need not."""
         self._together(lambda: self._read_captions, lambda: self._read_names)
 
     def _together(self, *jobs: Callable[[], Any]) -> list[Any]:
-        """Their results. ONNX Runtime leaves Python free, so its work overlaps the other jobs'."""
+        """Run the jobs at once, and return their results. ONNX Runtime leaves Python free for the others."""
         return side_by_side(lambda job: job(), jobs) if self.backend in ON_ONNX else [job() for job in jobs]
 
     @cached_property

@@ -7,7 +7,7 @@ _M_ARENA_MAX = -8  # from malloc.h
 
 
 def release_freed_memory() -> None:
-    """glibc keeps what is freed between live blocks. After the encoders have loaded, that is 600 MB."""
+    """Hand freed memory back to the system. After the encoders have loaded, glibc would keep 600 MB."""
     _call("malloc_trim", 0)
 
 

@@ -31,7 +31,7 @@ class SentenceTower(nn.Module):
         self.blocks: Any = nn.ModuleList(Block(FEATURES, 12, _EPSILON) for _ in range(depth))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """Both are (batch, tokens), and `mask` is False for padding. Gives (batch, tokens, FEATURES)."""
+        """Features (batch, tokens, FEATURES) of `ids` (batch, tokens). `mask` is False for padding."""
         tokens = self.norm(self.words(ids) + self.places(torch.arange(ids.shape[1], device=ids.device)))
         for block in self.blocks:
             tokens = block.norm1(tokens + block.attend(tokens, mask[:, None, None], False))
@@ -40,12 +40,12 @@ class SentenceTower(nn.Module):
 
 
 def load_sentence_tower(folder: Path) -> SentenceTower:
-    """With the published weights."""
+    """MiniLM, with the published weights in `folder`."""
     return checkpoints.load_published(SentenceTower, folder, _translate)
 
 
 def load_sentence_tokenizer(folder: Path) -> Tokenizer:
-    """It pads to the longest text of a batch."""
+    """MiniLM's tokenizer, which pads to the longest text of a batch."""
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_truncation(_LONGEST)
     tokenizer.enable_padding()

@@ -41,7 +41,7 @@ class Graph(NamedTuple):
 
 
 def graphs_of(stack: Any, int8: bool) -> Iterator[Graph]:
-    """Those of a `Stack`, eager or TorchScript, in order. They take over its weights."""
+    """The ONNX graphs of a `Stack`, eager or TorchScript, in order. They take over its weights."""
     blocks = list(stack.blocks.children())
     for before, after in zip([None, *blocks], [*blocks, None], strict=True):
         graph = _GraphBuilder(stack.epsilon, int8)

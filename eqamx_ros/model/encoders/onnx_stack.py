@@ -58,7 +58,7 @@ class OnnxStack:
         return torch.from_numpy(values[0])
 
     def keys_and_values(self, tokens: Tensor) -> list[list[np.ndarray]]:
-        """Each block's two, (batch, tokens, width)."""
+        """Each block's keys and values for `tokens`, both (batch, tokens, width)."""
         found, values = [], [tokens.contiguous().numpy()]
         with _counted():
             for stage in self._stages[:-1]:
@@ -93,5 +93,5 @@ def _counted() -> Iterator[None]:
 
 @functools.cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """One for all stacks, so that together they keep to the limit. A forked process needs its own."""
+    """The one thread pool of all stacks, so that together they keep to the limit. A fork needs its own."""
     return ThreadPoolExecutor(threads, thread_name_prefix="encoder")

@@ -53,12 +53,12 @@ class BoxTower(PictureTower):
 
     @exported
     def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
-        """What comes before the stack."""
+        """The stack's input (batch, tokens, width), from uint8 pictures (batch, height, width, 3)."""
         return self.first_norm(self.stem(pictures, positions))
 
     @exported
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """(batch, rows, columns, 4 + TEXT_DIM + 2); see `Detections`."""
+        """Each patch's box, embedding, shift and scale, (batch, rows, columns, 4 + TEXT_DIM + 2)."""
         tokens = self.last_norm(tokens)
         tokens = self.head_norm(tokens[:, 1:] * tokens[:, :1]).unflatten(1, (rows, -1))
         side, columns = self.stem.side, tokens.shape[2]
@@ -93,18 +93,18 @@ class NameTower(nn.Module):
 
     @exported
     def tokens(self, ids: Tensor) -> Tensor:
-        """What comes before the stack."""
+        """The stack's input (names, tokens, width), from the prompts' `ids` (names, tokens)."""
         return self.words(ids) + self.places(torch.arange(ids.shape[1], device=ids.device))
 
     @exported
     def head(self, tokens: Tensor, ids: Tensor) -> Tensor:
-        """What comes after it. The end mark has the highest id, and has seen the whole prompt."""
+        """Unit vectors (names, TEXT_DIM), from the stack's output at the end mark: the highest id."""
         last = tokens[torch.arange(ids.shape[0], device=ids.device), ids.argmax(1)]
         return functional.normalize(self.projection(self.norm(last)), dim=-1)
 
 
 def load_box_tower(folder: Path, depth: int = _DEPTH) -> BoxTower:
-    """With the published weights, and the first `depth` blocks."""
+    """OWL-ViT's picture tower, with the published weights in `folder` and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.vision_model"
@@ -126,7 +126,7 @@ def load_box_tower(folder: Path, depth: int = _DEPTH) -> BoxTower:
 
 
 def load_name_tower(folder: Path, depth: int = _DEPTH) -> NameTower:
-    """With the published weights, and the first `depth` blocks."""
+    """OWL-ViT's text tower, with the published weights in `folder` and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         tower = "owlvit.text_model"

@@ -35,7 +35,7 @@ class PatchEncoder:
         return self.encode_views([rgb], cells)[0]
 
     def encode_views(self, pictures: Sequence[Picture], cells: int = GRID_CELLS) -> list[Tensor]:
-        """The same for several views, in one batch if they have the same proportions."""
+        """`encode_view` of several views, in one batch if they have the same proportions."""
         grids = self._run([fit_to_grid(rgb, PATCH, cells) for rgb in pictures])
         return [grid.permute(2, 0, 1) for grid in grids]
 

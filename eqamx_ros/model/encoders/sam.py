@@ -39,7 +39,7 @@ def _halved(grid: Tensor) -> Tensor:
 
 
 class _Block(nn.Module):
-    """Of Hiera, on square grids (batch, side, side, width). One that widens also halves the resolution."""
+    """A block of Hiera, on square grids (batch, side, side, width). One that widens halves the resolution."""
 
     def __init__(self, inputs: int, width: int, window: int) -> None:
         super().__init__()
@@ -157,7 +157,7 @@ class MaskTower(nn.Module):
 
 
 def load_mask_tower(folder: Path) -> MaskTower:
-    """With the published weights. Those for video are left out."""
+    """SAM 2, with the published weights in `folder`. Those for video are left out."""
     return checkpoints.load_published(MaskTower, folder, _translate)
 
 

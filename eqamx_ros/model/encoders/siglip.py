@@ -78,7 +78,7 @@ class CropTower:
         return torch.cat([patches + square[:side, :side].flatten(0, 1), registers], 1)
 
     def head(self, tokens: Tensor) -> Tensor:
-        """(batch, LOOK_DIM), from what that gives."""
+        """Unit vectors (batch, LOOK_DIM), from the stack's output for `tokens`."""
         return self._looks.regions(self._looks.head(tokens, 1), torch.ones_like(tokens[:, None, :, 0]))[:, 0]
 
 
@@ -97,17 +97,17 @@ class CaptionTower(nn.Module):
 
     @exported
     def tokens(self, ids: Tensor) -> Tensor:
-        """What comes before the stack."""
+        """The stack's input (captions, tokens, width), from the captions' `ids` (captions, tokens)."""
         return self.words(ids) + self.places.weight
 
     @exported
     def head(self, tokens: Tensor, ids: Tensor) -> Tensor:
-        """What comes after it."""
+        """Unit vectors (captions, LOOK_DIM), from the stack's output."""
         return functional.normalize(self.projection(self.norm(tokens[:, -1])), dim=-1)
 
 
 def load_look_tower(folder: Path, depth: int = _DEPTH) -> LookTower:
-    """With the published weights, and the first `depth` blocks."""
+    """SigLIP's picture tower, with the published weights in `folder` and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         head, embeddings = "vision_model.head", "vision_model.embeddings"
@@ -132,7 +132,7 @@ def load_look_tower(folder: Path, depth: int = _DEPTH) -> LookTower:
 
 
 def load_caption_tower(folder: Path, depth: int = _DEPTH) -> CaptionTower:
-    """With the published weights, and the first `depth` blocks."""
+    """SigLIP's text tower, with the published weights in `folder` and the first `depth` blocks."""
 
     def translate(weights: checkpoints.Weights) -> checkpoints.Tensors:
         layers = {"norm": "text_model.final_layer_norm", "projection": "text_model.head"}
@@ -145,7 +145,7 @@ def load_caption_tower(folder: Path, depth: int = _DEPTH) -> CaptionTower:
 
 
 def load_caption_tokenizer(folder: Path) -> Tokenizer:
-    """It gives every caption the one length."""
+    """SigLIP's tokenizer, which pads every caption to one length."""
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_truncation(_CAPTION_TOKENS)
     tokenizer.enable_padding(pad_id=tokenizer.token_to_id(_END), pad_token=_END, length=_CAPTION_TOKENS)

@@ -39,7 +39,7 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 
 @cache
 def _view_threads(process: int) -> ThreadPoolExecutor:
-    """On these torch keeps to one thread, or each would bring a team that spins on the others' cores."""
+    """The views' thread pool. Torch keeps to one thread on each, or its teams would spin on each other."""
     pool, limit = ThreadPoolExecutor(len(VIEWS), thread_name_prefix="view"), torch.get_num_threads()
     all_started = threading.Barrier(len(VIEWS))
 

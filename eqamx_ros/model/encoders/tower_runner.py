@@ -92,7 +92,7 @@ class TextRunner:
         self._replayer = cuda_graphs.Replayer(self._on_device, device, backend, to_host=False)
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
-        """(texts, channels), float32 on the device."""
+        """The vectors of `texts`, (texts, channels), float32 on the device."""
         ids = self._ids(texts)
         if len(texts) > 1 or not cuda_graphs.is_gpu(self._device):
             return self._on_device(ids.to(self._device))

@@ -17,13 +17,13 @@ _DRAWING = threading.Lock()  # towers load side by side, and torch has one gener
 
 
 class Towers(Protocol):
-    """The published files, or a bundle."""
+    """A source of frozen towers: the published files, or a bundle."""
 
     def tower(self, name: str) -> Any:
         """One of TOWERS, eager or compiled. Ask once: whoever runs it may take its weights."""
 
     def tokenizer(self, name: str) -> Tokenizer:
-        """That of a tower which reads text."""
+        """The tokenizer of the tower `name`, which must be one that reads text."""
 
 
 class Tower(NamedTuple):

@@ -32,7 +32,7 @@ class Block(nn.Module):
         return self.out(mixed.transpose(1, 2).flatten(2))
 
     def think(self, tokens: Tensor) -> Tensor:
-        """The perceptron."""
+        """The block's perceptron, on (batch, tokens, width)."""
         hidden = self.up(tokens.to(self.up.weight.dtype))
         if self.gelu == "quick":
             return self.down(hidden * torch.sigmoid(1.702 * hidden))
@@ -96,17 +96,17 @@ class PictureTower(nn.Module):
         stack: Stack
 
     def forward(self, pictures: Tensor) -> Tensor:
-        """From uint8 (batch, height, width, 3)."""
+        """What `head` makes of uint8 pictures (batch, height, width, 3)."""
         rows, columns = pictures.shape[1] // self.stem.patch, pictures.shape[2] // self.stem.patch
         return self.head(self.stack(self.tokens(pictures, self.stem.positions(rows, columns))), rows)
 
     @exported
     def tokens(self, pictures: Tensor, positions: Tensor) -> Tensor:
-        """What comes before the stack."""
+        """The stack's input (batch, tokens, width), from uint8 pictures (batch, height, width, 3)."""
         return self.stem(pictures, positions)
 
     def head(self, tokens: Tensor, rows: int) -> Tensor:
-        """What comes after it."""
+        """The tower's result, from the stack's output (batch, tokens, width) for a grid of `rows`."""
         raise NotImplementedError
 
 

@@ -30,7 +30,7 @@ class Scale:
 
 
 class Backbone(nn.Module):
-    """`see` needs no question, so a scene pays for it once. `read` runs for each question."""
+    """Embeds pictures and questions. A scene pays once for `see`, and `read` runs for each question."""
 
     visual_dim: int
     verbal_dim: int
@@ -48,7 +48,7 @@ class Backbone(nn.Module):
         raise NotImplementedError
 
     def see_patches(self, pictures: Sequence[Rgb]) -> Tensor:
-        """As `see`, for `read_words`."""
+        """Pictures of any size as (pictures, ...), in the form that `read_words` takes."""
         raise NotImplementedError
 
     def read_words(self, sights: Tensor, words: Sequence[str]) -> tuple[Tensor, Tensor]:

@@ -34,5 +34,5 @@ class ByWord(Backbone):
 
 
 def words_of(question: str) -> list[str]:
-    """In lower case, and never none."""
+    """A question's words in lower case. The list is never empty."""
     return re.findall(r"\w+", question.lower()) or ["?"]

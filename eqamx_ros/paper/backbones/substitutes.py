@@ -28,7 +28,7 @@ _VILT_NAMES = {
 
 
 def visualbert_from_bert(folder: Path, channels: int) -> Any:
-    """BERT's weights. A region's `channels` are averaged in runs down to BERT's width."""
+    """A VisualBERT with BERT's weights. A region's `channels` are averaged in runs down to BERT's width."""
     bert = pretrained(BertModel, folder, add_pooling_layer=False)
     config = VisualBertConfig(**_settings(bert, *_LAYERS, *_WORDS), visual_embedding_dim=channels)
     weights, width = bert.state_dict(), config.hidden_size
@@ -41,7 +41,7 @@ def visualbert_from_bert(folder: Path, channels: int) -> Any:
 
 
 def vilt_from_vit(vision: Path, text: Path) -> Any:
-    """ViT's weights, with BERT's table of words."""
+    """A ViLT with ViT's weights and BERT's table of words."""
     vit = pretrained(ViTModel, vision, add_pooling_layer=False)
     bert = pretrained(BertModel, text, add_pooling_layer=False)
     config = ViltConfig(**_settings(vit, *_LAYERS, "image_size", "patch_size"), **_settings(bert, *_WORDS))

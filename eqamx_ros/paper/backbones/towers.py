@@ -15,14 +15,14 @@ _REMEMBERED_WORDS = 4096
 
 
 class DualTowers(Backbone):
-    """A question's embedding is the same beside every view."""
+    """A backbone with one encoder for pictures and another for text, which never meet."""
 
     def __init__(self) -> None:
         super().__init__()
         self._words: dict[str, Tensor] = {}
 
     def embed(self, questions: Sequence[str]) -> Tensor:
-        """(questions, verbal_dim)."""
+        """The questions' embeddings, (questions, verbal_dim)."""
         raise NotImplementedError
 
     def read(self, sights: Tensor, questions: Sequence[str]) -> tuple[Tensor, Tensor]:

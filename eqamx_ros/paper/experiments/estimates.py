@@ -43,7 +43,7 @@ Scores = dict[str, Estimate]  # by column
 
 
 def with_mean(scores: Scores) -> Scores:
-    """The mean is added only where all eight tasks are there, so that rows stay comparable."""
+    """The scores with their mean, which is added only if all eight tasks are there, so that rows compare."""
     if len(scores) < len(PAPER_TASKS):
         return scores
     resamples = [score.resamples for score in scores.values() if score.resamples is not None]
@@ -52,12 +52,12 @@ def with_mean(scores: Scores) -> Scores:
 
 
 def difference(first: Scores, second: Scores) -> Scores:
-    """Paired, if both came from one `Scorer`."""
+    """`first` less `second`. It is paired if both came from one `Scorer`."""
     return {column: first[column] - second[column] for column in first if column in second}
 
 
 class Scorer:
-    """Every row of a table sees the same resamples of the scenes."""
+    """Scores trials, on the same resamples of the scenes for every row of a table."""
 
     def __init__(self, questions: Sequence[QuestionLine]) -> None:
         self._expected = [question.expected for question in questions]
@@ -67,7 +67,7 @@ class Scorer:
         self._weights = np.vstack([np.ones(scenes), drawn])  # the first row is the test set itself
 
     def score(self, right: Floats) -> Scores:
-        """`right` is (seeds, questions), NaN where not asked."""
+        """Each task's estimate from `right` (seeds, questions), which is NaN where not asked."""
         scores = {}
         for task in map(str, PAPER_TASKS):
             rows = [at for at, item in enumerate(self._expected) if item.task == task and right[0, at] >= 0]

@@ -22,7 +22,7 @@ from eqamx_ros.paper.training.features import by_scene
 
 
 def read_verdicts(run: Path, questions: Sequence[QuestionLine]) -> list[bool]:
-    """From the folder that `eqamx eval` wrote, or a file in it."""
+    """Whether the grounded model got each question right, from the folder of `eqamx eval` or a file in it."""
     folder = run.parent if run.is_file() else run
     right = {
         (record["scene"], record["question"]): bool(record["right"])

@@ -28,7 +28,7 @@ _PARTS = ("comparison", "ablations")
 
 
 class Experiments:
-    """Features and finished trials are kept in `out`, so a second run does only what is missing."""
+    """The paper's experiments. Features and trials are kept in `out`, so a second run does only the rest."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Experiments:
             self._scenes["train"] = by_scene(with_more_questions(taught, recipes["clip"].more_questions))
 
     def run(self, grounded: Path | bool) -> None:
-        """`grounded` is a folder from `eqamx eval`, or whether to ask the shipped model."""
+        """Write every table. `grounded` is a run of `eqamx eval`, or whether to ask the shipped model."""
         most = max(self._settings[part]["test"] for part in _PARTS)
         asked, folder = self._questions("test", most), self._out / _TRIALS
         verdicts = read_verdicts(grounded, asked) if isinstance(grounded, Path) else None

@@ -32,7 +32,7 @@ class TableRow:
 
 @dataclass(frozen=True)
 class ResultTable:
-    """`name` is that of its plot. With `gains`, the figures are differences."""
+    """One table of results, whose plot has this `name`. With `gains`, the figures are differences."""
 
     name: str
     title: str

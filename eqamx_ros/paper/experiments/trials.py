@@ -39,14 +39,14 @@ Groups = Sequence[Sequence[str]]  # of tasks; each has a model of its own
 
 @dataclass(frozen=True)
 class TrialResult:
-    """Of a model for each seed and each group of tasks."""
+    """What a trial's models got right. There is one for each seed and each group of tasks."""
 
     right: dict[str, Floats]  # by the cameras of the test: (seeds, questions), NaN where not asked
     codes_in_use: float  # in a codebook at the end of training, on average
 
 
 class Trials:
-    """A finished trial is read back from `folder`, and then needs neither features nor backbone."""
+    """Trains and tests models on one backbone's features. A finished trial is read back from `folder`."""
 
     def __init__(
         self,
@@ -141,7 +141,7 @@ class Trials:
         return dict(zip(("visual", "verbal"), map(torch.cat, zip(*splits, strict=True)), strict=True))
 
     def _perception(self, views: list[str]) -> Perception:
-        """With probes that have learnt from those views alone. They draw on no seed and on no task."""
+        """The scenes' spots and words, by probes that learnt from `views` alone, for any seed or task."""
         if tuple(views) not in self._perceptions:
             features, records = self.features.by_word(self._questions, VIEWS), read_records(self.train) or []
             recipe, reach = replace(self.recipe, views=views), self.features.backbone.reach

@@ -65,7 +65,10 @@ class WordPooling(nn.Module):
     def attend(
         self, spots: Spots, words: QuestionWords, views: Tensor, order: Tensor | None = None
     ) -> Pooled:
-        """`views` (batch, views) indexes VIEWS. Training shuffles the `order` of the target's classes."""
+        """Pool the spots by the words.
+
+        `views` (batch, views) indexes VIEWS. Training shuffles the `order` of the target's classes.
+        """
         verbal, roles = self._read(words)
         queries = self.queries(verbal / 4).unflatten(1, (self.views, -1)).take_along_dim(views[..., None], 1)
         of_target, of_anchor, of_gesture, relation, counted = queries[:, :, None].split(self.query_sizes, -1)

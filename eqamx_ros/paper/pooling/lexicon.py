@@ -14,7 +14,7 @@ _SHARPNESS = 30.0  # of the softmax over cosines: a known word is taken for itse
 
 
 class QuestionWords(NamedTuple):
-    """Both are zero for padding."""
+    """What each word of some questions means. Both fields are zero for padding."""
 
     meanings: Tensor  # (..., words, MEANING_DIM); the last two say whether it is a name, and whether a colour
     classes: Tensor  # (..., words, classes) as in `Spots`; "toy" stands for "toy car" and "toy airplane"
@@ -37,7 +37,7 @@ class WordTable(nn.Module):
         self.register_buffer("classes", torch.zeros(words, classes))
 
     def forward(self, embeddings: Tensor) -> QuestionWords:
-        """(..., words, dim), with zeros for padding."""
+        """The meanings and classes of words' embeddings (..., words, dim), which are zeros for padding."""
         said = (embeddings != 0).any(-1, keepdim=True)
         units = functional.normalize(embeddings - self.mean, dim=-1)
         nearest = (self.sharpness * units @ self.known.T).softmax(-1)
@@ -48,7 +48,7 @@ class WordTable(nn.Module):
         return QuestionWords(said * torch.cat([meanings, 4 * kinds], -1), said * classes)
 
     def fit(self, words: Sequence[str], embeddings: Tensor, classes: Sequence[str]) -> None:
-        """`embeddings` (words, dim) has the mean embedding of each word."""
+        """Learn the training questions' `words`, from the mean embedding of each, (words, dim)."""
         self.mean.copy_(embeddings.mean(0))
         self.known.copy_(functional.normalize(embeddings - self.mean, dim=-1))
         self.classes.copy_(torch.tensor([[word in name.split() for name in classes] for word in words]))

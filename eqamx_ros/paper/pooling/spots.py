@@ -12,7 +12,7 @@ _LEAST_PRESENCE = 0.02
 
 
 class Peaks(NamedTuple):
-    """Each is the mean of the patches round a local maximum of the patches' score."""
+    """A view's likeliest places for a thing: each the mean of the patches round a peak of their score."""
 
     centers: Tensor  # (..., spots, 2) x and y in shares of the picture
     features: Tensor  # (..., spots, dim)
@@ -40,11 +40,11 @@ class Spotter(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, patches: Tensor) -> Spots:
-        """`patches` is (..., patches, 2 + dim): a centre, then the features."""
+        """The spots of `patches` (..., patches, 2 + dim), each of which is a centre and then its features."""
         return self.describe(self.peaks(patches))
 
     def peaks(self, patches: Tensor) -> Peaks:
-        """The highest first."""
+        """The peaks of the score of `patches` (..., patches, 2 + dim), the highest first."""
         centers, features = patches[..., :2], patches[..., 2:]
         scores = self.score(features).mT  # (..., 1, patches)
         distances = torch.cdist(centers, centers) / self.reach

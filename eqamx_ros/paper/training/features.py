@@ -66,7 +66,7 @@ def see_scenes(backbone: Backbone, questions: Sequence[QuestionLine], views: Seq
 
 
 def vocabulary(questions: Sequence[QuestionLine]) -> list[str]:
-    """Their different words, sorted."""
+    """The different words of the questions, sorted."""
     return sorted({word for question in questions for word in words_of(question.text)})
 
 
@@ -92,7 +92,7 @@ class Features:
 
     @cached_property
     def backbone(self) -> Backbone:
-        """On the device."""
+        """The frozen backbone, loaded onto the device."""
         return load_backbone(*self._origin).to(self._device)
 
     def embed(
@@ -164,7 +164,7 @@ class Features:
 
 
 def _length(text: str) -> tuple[int, str]:
-    """About its tokens. Questions of like length share a batch, as padding costs as much as words."""
+    """A sort key that estimates a text's tokens, so that a batch needs little padding."""
     return sum(not character.isalnum() for character in text), text
 
 

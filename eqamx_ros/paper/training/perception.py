@@ -43,7 +43,7 @@ def perceive(
     recipe: PaperRecipe,
     reach: float,
 ) -> Perception:
-    """`features` are those of `views`, from `Features.by_word`.
+    """Fit the spotter and the table of words, and run them on `features` of `views`, from `Features.by_word`.
 
     Only the recipe's views of the first scenes, which are those of `records`, are learnt from.
     """

@@ -28,7 +28,7 @@ class Things(NamedTuple):
 
 
 def things_in(record: SceneRecord, view: str, names: Sequence[str]) -> Things:
-    """`names` must have every thing's."""
+    """The things that one view of a scene shows. `names` must hold the name of every thing."""
     camera, sighting = record.world.cameras[view], record.sightings[view]
     boxes = torch.tensor(sighting.boxes / np.tile([camera.width, camera.height], 2)).float()
     classes = [(names.index(item.category), (*COLORS, "").index(item.color)) for item in record.world.things]

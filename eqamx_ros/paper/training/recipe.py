@@ -16,7 +16,7 @@ from eqamx_ros.training.recipe import NonNegative, Positive, Share, read_setting
 
 @dataclass(frozen=True)
 class PaperRecipe:
-    """See config/train_small.yaml."""
+    """The settings of a paper model's training. config/train_small.yaml explains each."""
 
     kind: str
     seed: NonNegativeInt
@@ -52,7 +52,7 @@ class PaperRecipe:
         return Scale(self.columns, self.rows, self.regions, self.layers, self.spots if self.frozen else 0)
 
     def steps_per_epoch(self, questions: int) -> int:
-        """The last batch may be a short one."""
+        """How many batches an epoch over so many `questions` has. The last may be a short one."""
         return max(math.ceil(questions / self.batch), self.epoch_steps)
 
 

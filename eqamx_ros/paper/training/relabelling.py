@@ -15,7 +15,10 @@ _OTHER = -1
 
 
 class Relabelling:
-    """Classes are `names`, then COLORS, then "no one colour". `answers` lists each task's."""
+    """Shuffles the names and colours of a batch, in its spots and its answers alike.
+
+    Classes are `names`, then COLORS, then "no one colour". `answers` lists each task's.
+    """
 
     def __init__(self, names: Sequence[str], answers: Mapping[str, Sequence[str]]) -> None:
         self._names = len(names)

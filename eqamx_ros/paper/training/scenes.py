@@ -16,7 +16,7 @@ from eqamx_ros.sim.questions.sampling import draw_questions
 
 
 def read_records(questions: Sequence[QuestionLine]) -> list[SceneRecord] | None:
-    """One for each scene, or None unless `eqamx generate` made them all."""
+    """The record of each of the questions' scenes, or None unless `eqamx generate` made them all."""
     folders = [next(iter(scene[0].images.values())).parent for scene in by_scene(questions)]
     if not all((folder / RECORD).is_file() for folder in folders):
         return None

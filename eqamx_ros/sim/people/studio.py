@@ -37,7 +37,7 @@ def draw_person(rng: np.random.Generator) -> tuple[Person, Posture]:
 
 
 def _reshaped(rng: np.random.Generator, arm: Arm, height: float, idle: bool) -> Arm:
-    """The same arm with another hand. A finger that points need not follow the arm at all."""
+    """`arm` with another hand. A finger that points need not follow the arm at all."""
     grip = "index" if rng.random() < _INDEX_SHARES[idle] else rng.choice(_IDLE_GRIPS, p=_IDLE_GRIP_SHARES)
     back = unit(unit(arm.knuckle - arm.wrist) + rng.normal(0, _WRIST_BEND[idle], 3))
     thumbward = across(back, arm.thumbward)

@@ -38,7 +38,7 @@ class TaggedSentence(NamedTuple):
 
     @property
     def text(self) -> str:
-        """In lower case, with one space between words."""
+        """The sentence in lower case, with one space between words."""
         return " ".join(word.text for word in self.words)
 
 

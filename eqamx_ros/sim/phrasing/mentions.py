@@ -82,7 +82,7 @@ class Describer:
         }
 
     def definite(self, many: bool, named: float = 0.8, pointed: float = 0.25) -> str:
-        """Such as "that red mug" or "it"."""
+        """A random definite phrase, such as "that red mug" or "it"."""
         if self.chance(pointed):
             if self.chance(0.5):
                 bare = "($this|$this|$this|$this that[(here|over there|right here|there)]|it[it]|it[it])"
@@ -102,7 +102,7 @@ class Describer:
         return f"{owner} {extra} {self.kind(many, named)}"
 
     def indefinite(self) -> str:
-        """Such as "a red mug", "a pair of scissors" or "something red"."""
+        """A random indefinite phrase, such as "a red mug", "a pair of scissors" or "something red"."""
         if self.chance(0.16):
             quality = self.say("({color}|{color}|{size}|unchecked[($look|$state)]|||||)")
             return self.say(
@@ -187,7 +187,7 @@ class Describer:
         )
 
     def link(self, relation: str = "", nested: bool = True) -> str:
-        """Such as "just to the left of the bowl"."""
+        """A random wording of a link, such as "just to the left of the bowl"."""
         if not relation and self.chance(0.2):
             return self._rare_link()
         relation = relation or pick(self.rng, pick(self.rng, (_SUPPORTS, _BESIDE)))
@@ -231,7 +231,7 @@ class Describer:
         return f"{size}[{self.say(lexicon.SIZE_WORDS[size])}]"
 
     def location(self, after: bool) -> str:
-        """In the words that come before a noun, or `after` it."""
+        """A random location, in the words that come before a noun, or `after` it."""
         location = pick(self.rng, pick(self.rng, (LOCATIONS, _PLAIN_LOCATIONS, _PLAIN_LOCATIONS)))
         if " " in location:
             depth, side = location.split()

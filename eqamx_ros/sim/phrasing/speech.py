@@ -90,7 +90,7 @@ _CONTRACT = 0.45
 
 
 def contract(words: Sequence[Word], rng: np.random.Generator) -> list[Word]:
-    """With some pairs of words run together. Each keeps the tags of its first word."""
+    """The words with some pairs run together. Each keeps the tags of its first word."""
     said: list[Word] = []
     for word in words:
         pair = f"{said[-1].text} {word.text}" if said and word.role == FRAME and word is not words[-1] else ""

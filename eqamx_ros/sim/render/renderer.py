@@ -84,7 +84,7 @@ def _share_seen(projected: Floats, mask: np.ndarray) -> float:
 
 @functools.cache
 def _grain() -> np.ndarray:
-    """Drawn once: fresh noise for every pixel would cost as much as the other effects together."""
+    """A field of sensor noise, drawn once: fresh noise would cost as much as all the other effects."""
     return np.random.default_rng(0).standard_normal((_GRAIN_SIDE, _GRAIN_SIDE, 3), dtype=np.float32)
 
 

@@ -87,7 +87,7 @@ def footprint(size: Vector) -> float:
 
 
 def arrange(rng: np.random.Generator, things: list[Thing], surface: Surface) -> tuple[Thing, ...]:
-    """The same things in the same order, standing on the surface without touching."""
+    """`things` in the same order, placed so that they stand on the surface without touching."""
     boards: list[list[Thing]] = [[] for _ in surface.levels]
     placed = {}
     first_board = int(rng.integers(len(boards)))

@@ -29,7 +29,7 @@ Images = Mapping[str, Rgb]
 
 
 class SmolVlm:
-    """In float32, without image splitting, for six new tokens."""
+    """SmolVLM as a peer: in float32, without image splitting, for six new tokens."""
 
     def __init__(self, device: str) -> None:
         from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -56,7 +56,7 @@ class SmolVlm:
         return self._generate(self._inputs)
 
     def follow_up(self, question: str) -> str:
-        """About the last pictures, which are neither prepared nor encoded again."""
+        """Answer about the last pictures, which are neither prepared nor encoded again."""
         tokenizer = self._processor.tokenizer
         prompt = tokenizer.decode(self._inputs["input_ids"][0]).replace(QUESTION, question)
         return self._generate(

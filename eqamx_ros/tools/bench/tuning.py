@@ -25,7 +25,10 @@ def compare_backends(
     encoders: Path | None = None,
     untrained: Untrained | None = None,
 ) -> dict[str, Any]:
-    """With `untrained` encoders nothing is downloaded, and no question is asked since none could be read."""
+    """Time the tuned back end beside eager float32, and measure how well they agree.
+
+    With `untrained` encoders nothing is downloaded, and no question is asked since none could be read.
+    """
     path, backend = model or resource("models"), choose_backend(None, device)
 
     def engine(backend: str) -> Engine:

@@ -105,7 +105,7 @@ def name_given(query: Query, expected: Expectation) -> str:
 
 
 def read_line(engine: Engine, line: QuestionLine) -> Query:
-    """With nothing to reply to, "the mug" asks where it is."""
+    """What a line asks. With nothing to reply to, "the mug" asks where it is."""
     query = engine.read(line.text)[0].as_query()
     if query.intent is Intent.REPLY:
         return replace(query, intent=Intent.LOCATE if query.target.name else Intent.NAME)

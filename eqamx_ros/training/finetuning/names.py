@@ -40,7 +40,7 @@ def _gives(name: str, lesson: Lesson) -> bool:
 
 
 def _showings(example: TaughtScene, lesson: Lesson) -> list[Showing]:
-    """Of the line's own box; or, with none, of the object that the model takes it to be about."""
+    """The showings of the line's box; or, with none, of the object that the model takes it to mean."""
     scene, expected = example.scene, lesson.expected
     if expected.box:
         frame = scene.frames[expected.view]

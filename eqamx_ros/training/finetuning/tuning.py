@@ -35,7 +35,7 @@ RUN = "run"
 
 @dataclass(frozen=True)
 class TuningRecipe:
-    """See config/finetune.yaml."""
+    """The settings of a fine-tuning run. config/finetune.yaml explains each."""
 
     seed: NonNegativeInt
     stages: dict[str, Schedule]
