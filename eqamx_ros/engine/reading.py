@@ -19,7 +19,9 @@ from eqamx_ros.model.sentence_encoder import SentenceEncoder
 
 Reader = Callable[[Tensor, Tensor], Reading]  # a QuestionReader, eager or TorchScript
 
-_GENERIC_NOUNS = ("thing", "object", "item", "one", "stuff", "something", "anything")
+_GENERIC_NOUNS = ("thing", "object", "item", "one", "stuff", "something", "anything", "everything")
+# Below this, a word is a name and no mere "thing", or "is there a wug" would be asked of anything at all.
+_PLAINLY_GENERIC = 0.9
 # A reading less likely than this is more often wrong than right.
 _LEAST_PROBABILITY = 0.4
 _PAIR_OF = re.compile(r"\bpairs? of\b", re.IGNORECASE)
@@ -84,13 +86,17 @@ def _read(
 
 def _tagged(said: Sequence[str], roles: Tensor, scopes: Tensor, two_parts: bool) -> tuple[list[Word], float]:
     """Each word with its likeliest tags, from logits (words, ...), and the probability of them all."""
-    chances, best = roles.softmax(1).max(1)
+    by_role, (name, thing) = roles.softmax(1), map(ROLES.index, ("name", "thing"))
+    doubted = by_role[:, thing] * (by_role[:, thing] < _PLAINLY_GENERIC)
+    by_role[:, name] += doubted
+    by_role[:, thing] -= doubted
+    chances, best = by_role.max(1)
     words = [
         Word(text, ROLES[role], *inside)
         for text, role, inside in zip(said, best.tolist(), (scopes > 0).tolist(), strict=True)
     ]
     sure = scopes[:, int(not two_parts) :].abs().sigmoid().prod(1)
-    placed = torch.tensor([word.role != FRAME for word in words])
+    placed = torch.tensor([word.role not in (FRAME, "unchecked") for word in words])
     return words, math.prod((chances * torch.where(placed, sure, 1.0)).tolist())
 
 

@@ -83,7 +83,7 @@ class _People:
 
         `to_patches` maps pixels to a grid of (rows, columns). The hand reader marks `any_hand`.
         """
-        cells = np.stack(np.mgrid[: 2 * grid[0], : 2 * grid[1]][::-1], -1).reshape(-1, 2)
+        cells = np.indices((2 * grid[0], 2 * grid[1]))[::-1].transpose(1, 2, 0).reshape(-1, 2)
         spots = ((cells + 0.5) / 2 - to_patches[:, 2]) @ np.linalg.inv(to_patches[:, :2]).T
         patch, chosen = abs(np.linalg.det(to_patches[:, :2])) ** -0.5, self.held_out | any_hand
         allowed = np.ones((len(KEYPOINTS), len(cells) + 1), dtype=bool)
@@ -107,7 +107,7 @@ def photo_samples(photo: Photo, encoder: PatchEncoder, rng: np.random.Generator)
             ("close", CLOSE_UP_METRES, CLOSE_UP_PATCHES),
             ("detail", DETAIL_METRES, DETAIL_PATCHES),
         ):
-            side = metres * people.scales[hand] * rng.lognormal(0, 0.2)
+            side = metres * float(people.scales[hand]) * rng.lognormal(0, 0.2)
             center = people.hands[hand] + rng.normal(0, 0.07, 2) * side
             picture, to_patches = close_up(rgb, center, side, random_turn(rng), patches)
             allowed = people.allowed(to_patches, (patches, patches), any_hand=kind == "detail")

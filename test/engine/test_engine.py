@@ -109,7 +109,10 @@ def test_a_gesture_between_two_things_is_asked_about(shares, status):
 
 
 def test_a_corrected_gesture_gets_another_object():
-    scene = engine().observe({"top": images_of(demo_lines()[-1])["top"]})
+    objects = first_scene().objects
+    meant = torch.zeros_like(objects.meant)
+    meant[objects.thing.topk(2).indices] = torch.tensor([0.8, 0.2])
+    scene = replace(first_scene(), objects=objects._replace(meant=meant))
     first = engine().ask(scene, "what is that")
     second = engine().ask(scene, "no, not that one", after=first)
     assert (first.status, second.status) == ("answered", "answered")

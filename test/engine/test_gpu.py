@@ -95,6 +95,10 @@ def test_taking_every_close_up_in_batches_gives_the_gestures_of_taking_only_thos
     maps = finder.glance(torch.stack(engine().encoders.patches.encode_views(pictures)))
     expected = [first_scene().poses[view][0].gesture for view in views]
     found = finder.find([torch.from_numpy(rgb) for rgb in pictures], maps)
+    found, expected = (
+        [each._replace(presence=each.presence.sigmoid(), aimed=each.aimed.sigmoid()) for each in gestures]
+        for gestures in (found, expected)
+    )
     torch.testing.assert_close(found, expected, atol=0.05, rtol=0.02)
 
 

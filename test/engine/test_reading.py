@@ -13,7 +13,7 @@ from eqamx_ros.model.reader import PERSPECTIVES, QuestionReader, Reading
 from eqamx_ros.sim.phrasing.patterns import tagged
 
 
-def read(pattern, intent=Intent.LOCATE, known=(), sureness=20.0):
+def read(pattern, intent=Intent.LOCATE, known=(), sureness=20.0, change=lambda logits: None):
     said = tagged(pattern)
     text = " ".join(word.text for word in said)
     words = [said[text.count(" ", 0, start)] for start, _ in sentence_encoder()([text]).offsets[0].tolist()]
@@ -23,6 +23,7 @@ def read(pattern, intent=Intent.LOCATE, known=(), sureness=20.0):
         one_hot(torch.tensor([[ROLES.index(word.role) for word in words]]), len(ROLES)) * sureness,
         torch.tensor([[word[2:] for word in words]]) * 40.0 - 20,
     )
+    change(logits)
     return read_question(f"🙂 {text}?", sentence_encoder(), lambda *_: logits, known)
 
 
@@ -44,6 +45,22 @@ def test_names_come_back_whole_in_lower_case_and_singular():
 )
 def test_the_vocabulary_and_the_question_settle_what_glasses_are(pattern, intent, name):
     assert read(pattern, intent, {"glass", "glasses"})[0].target.name == name
+
+
+def test_a_word_that_may_be_a_name_is_not_dropped_as_a_generic_noun():
+    def doubt(logits):
+        logits.roles[..., ROLES.index("name")] = logits.roles[..., ROLES.index("thing")] - 0.5
+
+    assert read("is there a thing[wug]", Intent.EXISTS)[0].target == Phrase()
+    assert read("is there a thing[wug]", Intent.EXISTS, change=doubt)[0].target == Phrase("wug")
+
+
+def test_the_scopes_of_a_rooms_words_do_not_lower_the_probability():
+    def doubt(logits):
+        logits.scopes[logits.roles.argmax(-1) == ROLES.index("unchecked")] = -0.1
+
+    request, probability = read("is there a name[mug] unchecked[in the garage]", Intent.EXISTS, change=doubt)
+    assert (request.room, probability > 0.99) == ("garage", True)
 
 
 def test_a_generic_noun_is_no_name():

@@ -149,7 +149,7 @@ def test_that_mug_considers_only_mugs():
 
 def test_a_bare_that_is_unclear_when_nobody_points():
     assert run(Query(Intent.NAME, THAT), three_things()).clear < 0.01
-    assert run(Query(Intent.NAME, THAT), three_things(meant=(0, 0.9))).clear > 0.9
+    assert run(Query(Intent.NAME, THAT), three_things(meant=(0, 0.9))).clear == pytest.approx(0.9, abs=0.02)
 
 
 def test_left_flips_when_the_robot_faces_the_speaker():

@@ -104,7 +104,7 @@ def test_the_router_trains_no_part_of_the_papers_model():
 
 
 def test_the_rate_restarts_after_four_epochs_and_then_after_eight():
-    setup = learning_of(rows=4, batch=2, lr=1.0)[0].configure_optimizers()
+    setup = learning_of(rows=4, batch=2, lr=1.0, epoch_steps=0)[0].configure_optimizers()
     rates = []
     for _ in range(25):
         rates.append(setup["optimizer"].param_groups[0]["lr"])

@@ -42,7 +42,9 @@ def with_faces(part: Part, faces: np.ndarray) -> Part:
 def vertex_normals(vertices: Floats, faces: np.ndarray) -> Floats:
     """Unit normals (n, 3), weighted by the area of the faces that meet at each vertex."""
     weighted = trimesh.triangles.cross(vertices[faces])
-    return np.asarray(trimesh.geometry.mean_vertex_normals(len(vertices), faces, weighted))
+    normals = np.array(trimesh.geometry.mean_vertex_normals(len(vertices), faces, weighted))
+    normals[~normals.any(1), 2] = 1  # at a pole, whose faces have no area
+    return normals
 
 
 def moved(part: Part, offset: ArrayLike, yaw: float = 0.0, scale: ArrayLike = 1.0) -> Part:
