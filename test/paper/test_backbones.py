@@ -108,6 +108,13 @@ def test_neither_a_word_nor_a_patch_depends_on_the_other_words(kind, source, req
     assert torch.equal(beside_one, alone) != (kind in JOINT_KINDS)  # only there do words look at the views
 
 
+@pytest.mark.parametrize("kind", JOINT_KINDS)
+def test_a_word_is_likest_to_itself_whatever_the_views_show(kind, stand_ins):
+    backbone = backbone_of(kind, stand_ins, columns=3, rows=2, spots=4)
+    first, second = (backbone.read_words(view[None], ["the", "mug"])[1] for view in backbone.see(PICTURES))
+    assert (first @ second.T).argmax(1).tolist() == [0, 1]
+
+
 def test_the_stand_in_for_vilt_gives_the_patches_of_vit_row_by_row(stand_ins):
     ours, vit = (
         backbone_of(kind, stand_ins, columns=3, rows=2, spots=4) for kind in ("vilt", "dual_encoder")

@@ -20,6 +20,12 @@ from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, pretrained,
 from eqamx_ros.paper.backbones.substitutes import vilt_from_vit, visualbert_from_bert
 
 _RESNET_STRIDE, _RESNET_SIDE = 32, 224  # pixels
+# Of a word's own embedding, beside the last layer's. In that alone, the pictures drown the word.
+_OWN_WEIGHT = 2.0
+
+
+def _normalized(tokens: Tensor) -> Tensor:
+    return functional.layer_norm(tokens, tokens.shape[-1:])
 
 
 class _Joint(Backbone):
@@ -53,8 +59,8 @@ class _Joint(Backbone):
             tokens[None], attention_mask=mask, output_hidden_states=True
         ).hidden_states
         patches = [layer[0, pictured].unflatten(0, (views, length))[:, 1:] for layer in layers]
-        spoken = layers[-1][0, ~pictured]
-        return self._placed(patches), functional.layer_norm(spoken, spoken.shape[-1:])
+        own, seen = (_normalized(each[~pictured]) for each in (tokens, layers[-1][0]))
+        return self._placed(patches), _normalized(_OWN_WEIGHT * own + seen)
 
     def _spelt(self, words: Sequence[str]) -> Tensor:
         """(words, dim): the mean of each word's pieces in the table of words."""
