@@ -17,6 +17,7 @@ from eqamx_ros.core.resources import resource
 
 NODE_COMMAND = (sys.executable, "-c", "from eqamx_ros.ros.main import main; main()")
 _DOMAINS = range(1, 102)  # 0 is everybody's, and higher ones use Linux's ephemeral ports
+_PARTICIPANTS = 120  # the most that one domain has ports for
 # What names the Fast DDS profile, before Kilted and from it on.
 _OLD_PROFILE, _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 _PR_SET_PDEATHSIG = 1
@@ -38,14 +39,19 @@ def confine_to_this_host() -> None:
 def free_domain() -> int:
     """A domain on which no process of this host is listening."""
     for domain in random.SystemRandom().sample(_DOMAINS, len(_DOMAINS)):
-        first_participant_port = 7410 + 250 * domain  # fixed by the RTPS standard
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            try:
-                probe.bind(("127.0.0.1", first_participant_port))
-            except OSError:
-                continue
-        return domain
+        # The RTPS standard fixes each participant's port. The first may have ended while others run on.
+        if all(_is_free(7410 + 250 * domain + 2 * participant) for participant in range(_PARTICIPANTS)):
+            return domain
     raise SetupError("every ROS domain of this host is in use; end some ROS processes")
+
+
+def _is_free(port: int) -> bool:
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return True
 
 
 @contextmanager
