@@ -29,9 +29,7 @@ from eqamx_ros.training.examples import Example, Viewer, group_photos
 from eqamx_ros.training.features import FeatureCache
 from eqamx_ros.training.geometry import BoxTables, box_tables, with_facts
 from eqamx_ros.training.imagined import Row, imagine
-from eqamx_ros.training.names import (
-    NameAsker,
-)
+from eqamx_ros.training.names import NameAsker
 from eqamx_ros.training.perceived import Perceived, perceive_all
 from eqamx_ros.training.recipe import Recipe
 from eqamx_ros.training.run import Run, load_stage, stage_weights

@@ -68,10 +68,9 @@ class Pipeline(Material):
 
     def gesture_reader(self, schedule: Schedule) -> Prepared:
         worlds = range(int(self.recipe.practice_worlds * len(self.records)))
-        casual = range(int(self.recipe.casual_worlds * len(self.records)))
         files = self._shared(self.cache.scene, self._learnt(self.records), "Features")
         files += self._shared(self.cache.practice, worlds, "Practice worlds")
-        files += self._shared(self.cache.casual, casual, "Casual worlds")
+        files += self._shared(self.cache.casual, self._casual_worlds, "Casual worlds")
         views = [view for file in files for view in file]
         whole, close = gathered(views, "view."), gathered(views, "close.")
         sources = [(whole, schedule.batch), *[(close, 2 * schedule.batch)] * bool(close)]
@@ -85,8 +84,7 @@ class Pipeline(Material):
 
     def real_people(self, schedule: Schedule) -> Prepared:
         records, most = self._learnt(self.records), self.recipe.retained_scenes
-        casual = range(min(most, int(self.recipe.casual_worlds * len(self.records))))
-        hands = range(min(most, math.ceil(self.recipe.studio_people / PEOPLE_A_FILE)))
+        casual, hands = self._casual_worlds[:most], self._studio_files[:most]
         views = [*chain(*map(self.cache.scene, records[:most]), *map(self.cache.casual, casual))]
         details = [person for index in hands for person in self.cache.studio("hands", records, index)]
         people = [*chain(*self._shared(self.cache.photo, self.photos, "People"))]
@@ -194,10 +192,17 @@ class Pipeline(Material):
         for scene in (*self.new_renders, *photos):
             yield from draw_trials(scene, self.asker, self.recipe.questions, rng)
 
+    @property
+    def _casual_worlds(self) -> range:
+        return range(int(self.recipe.casual_worlds * len(self.records)))
+
+    @property
+    def _studio_files(self) -> range:
+        return range(math.ceil(self.recipe.studio_people / PEOPLE_A_FILE))
+
     def _in_studio(self, subject: str, reader: nn.Module, schedule: Schedule) -> Prepared:
-        files = range(math.ceil(self.recipe.studio_people / PEOPLE_A_FILE))
         samples = partial(self.cache.studio, subject, self._learnt(self.records))
-        people = [person for file in self._shared(samples, files, subject.capitalize()) for person in file]
+        people = [*chain(*self._shared(samples, self._studio_files, subject.capitalize()))]
         return _on(gathered(people), DetailTraining(reader, schedule.lr, schedule.steps), schedule)
 
 

@@ -99,20 +99,21 @@ def test_a_landmark_that_is_not_there_gets_no_box():
     assert (answer.value, {item.role for item in answer.objects}) == ("no", {"referent"})
 
 
-@pytest.mark.parametrize(("shares", "status"), [((0.49, 0.49), "ambiguous"), ((0.7, 0.28), "answered")])
-def test_a_gesture_between_two_things_is_asked_about(shares, status):
+def gesturing_at_two(shares):
     objects = first_scene().objects
     meant = torch.zeros_like(objects.meant)
     meant[objects.thing.topk(2).indices] = torch.tensor(shares)
-    scene = replace(first_scene(), objects=objects._replace(meant=meant))
+    return replace(first_scene(), objects=objects._replace(meant=meant))
+
+
+@pytest.mark.parametrize(("shares", "status"), [((0.49, 0.49), "ambiguous"), ((0.7, 0.28), "answered")])
+def test_a_gesture_between_two_things_is_asked_about(shares, status):
+    scene = gesturing_at_two(shares)
     assert engine().ask(scene, "bring me that").status == status
 
 
 def test_a_corrected_gesture_gets_another_object():
-    objects = first_scene().objects
-    meant = torch.zeros_like(objects.meant)
-    meant[objects.thing.topk(2).indices] = torch.tensor([0.8, 0.2])
-    scene = replace(first_scene(), objects=objects._replace(meant=meant))
+    scene = gesturing_at_two((0.8, 0.2))
     first = engine().ask(scene, "what is that")
     second = engine().ask(scene, "no, not that one", after=first)
     assert (first.status, second.status) == ("answered", "answered")

@@ -80,9 +80,14 @@ class Backbone(nn.Module):
         The last layer alone tells less of a patch, and more of the whole picture.
         """
         upper = layers[round(self._lowest_layer * (len(layers) - 1)) :]
-        features = torch.stack([functional.layer_norm(layer, layer.shape[-1:]) for layer in upper]).mean(0)
+        features = torch.stack([normalized(layer) for layer in upper]).mean(0)
         x, y = ((torch.arange(count, device=self.device) + 0.5) / count for count in self._grid)
         return torch.cat([torch.cartesian_prod(y, x).flip(1).expand(len(features), -1, -1), features], -1)
+
+
+def normalized(tokens: Tensor) -> Tensor:
+    """Each of (..., dim) with a mean of zero and a spread of one."""
+    return functional.layer_norm(tokens, tokens.shape[-1:])
 
 
 def token_mean(tokens: Tensor, mask: Tensor) -> Tensor:

@@ -16,16 +16,12 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoTokenizer, ResNetModel, ViltModel, VisualBertModel
 
 from eqamx_ros.core.images import Rgb
-from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, pretrained, token_mean
+from eqamx_ros.paper.backbones.base import Backbone, Folders, Scale, normalized, pretrained, token_mean
 from eqamx_ros.paper.backbones.substitutes import vilt_from_vit, visualbert_from_bert
 
 _RESNET_STRIDE, _RESNET_SIDE = 32, 224  # pixels
 # Of a word's own embedding, beside the last layer's. In that alone, the pictures drown the word.
 _OWN_WEIGHT = 2.0
-
-
-def _normalized(tokens: Tensor) -> Tensor:
-    return functional.layer_norm(tokens, tokens.shape[-1:])
 
 
 class _Joint(Backbone):
@@ -59,8 +55,8 @@ class _Joint(Backbone):
             tokens[None], attention_mask=mask, output_hidden_states=True
         ).hidden_states
         patches = [layer[0, pictured].unflatten(0, (views, length))[:, 1:] for layer in layers]
-        own, seen = (_normalized(each[~pictured]) for each in (tokens, layers[-1][0]))
-        return self._placed(patches), _normalized(_OWN_WEIGHT * own + seen)
+        own, seen = (normalized(each[~pictured]) for each in (tokens, layers[-1][0]))
+        return self._placed(patches), normalized(_OWN_WEIGHT * own + seen)
 
     def _spelt(self, words: Sequence[str]) -> Tensor:
         """(words, dim): the mean of each word's pieces in the table of words."""
